@@ -1,0 +1,3 @@
+from chamfer_eval.cli import main
+
+main()

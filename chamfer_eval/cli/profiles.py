@@ -1,0 +1,20 @@
+from typing import Annotated
+
+from typer import Argument
+
+from chamfer_eval.cli.console import show
+
+
+def profiles(name: Annotated[str | None, Argument(metavar="[NAME]", help="A profile to print.")] = None) -> None:
+    """List the profiles, or print one as YAML to copy and edit."""
+    from chamfer_eval.output.table import ruled_table
+    from chamfer_eval.profile import builtin_names, builtin_text, read_document
+
+    if name is not None:
+        print(builtin_text(name.lower()), end="")
+        return
+    table = ruled_table("profile", "fidelity", "what it scores")
+    for builtin in builtin_names():
+        data = read_document(builtin).data
+        table.add_row(builtin, data["fidelity"], data["title"])
+    show(table)

@@ -1,0 +1,52 @@
+"""Distances between points as they are given: no profile, no sampling and no floor."""
+
+from typing import Literal
+
+import numpy as np
+
+from chamfer_eval import spatial
+from chamfer_eval.arrays import Counts, Floats
+from chamfer_eval.errors import InputError, UsageError
+from chamfer_eval.io import Source, read_pair
+from chamfer_eval.metrics import find_metric
+from chamfer_eval.metrics.distances import Cloud, Comparison
+from chamfer_eval.threads import limit_threads, parallel_map
+
+
+def chamfer_distance(a: Source, b: Source, convention: str = "chamfer_l1", *, threads: int | None = None) -> float:
+    """One distance between two clouds, by any name that `chamfer-eval metrics` lists. `a` is the prediction."""
+    metric = find_metric(convention)
+    if not metric.power:
+        raise UsageError(f"convention {convention!r}", "is not a distance", "Use evaluate() for it.")
+    with limit_threads(threads):
+        pred, gt = _clouds(a, b, ("a", "b"))
+        return metric.compute(Comparison(pred.distances_to(gt), gt.distances_to(pred)))
+
+
+def nearest(
+    queries: Source, points: Source, *, norm: Literal[1, 2] = 2, threads: int | None = None
+) -> tuple[Floats, Counts]:
+    """Each query's exact distance to the nearest of `points`, and that point's row."""
+    if norm not in (1, 2):
+        raise UsageError(f"norm={norm!r}", "is not supported", "Use 2 (Euclidean) or 1 (Manhattan).")
+    with limit_threads(threads):
+        source, target = _clouds(queries, points, ("queries", "points"))
+        matches = spatial.search(source.tree, target.tree, manhattan=norm == 1, rows=True)
+    distances, rows = np.empty(len(matches.rows)), np.empty(len(matches.rows), np.int64)
+    distances[source.tree.order], rows[source.tree.order] = matches
+    return distances, rows
+
+
+def _clouds(first: Source, second: Source, names: tuple[str, str]) -> list[Cloud]:
+    geometries = read_pair(first, second, names)
+    for geometry, name in zip(geometries, names, strict=True):
+        if geometry.kind == "mesh":
+            raise InputError(
+                geometry.path or name, "is a mesh", "Pass its vertices, or let evaluate() sample its surface."
+            )
+        if len(geometry.dropped):
+            cause = f"has {len(geometry.dropped):,} points that are not finite, first in row {geometry.dropped[0]:,}"
+            raise InputError(
+                geometry.path or name, cause, "Remove them, or use evaluate(), which drops and counts them."
+            )
+    return parallel_map(lambda geometry: Cloud.of(geometry.points), geometries)

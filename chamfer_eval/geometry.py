@@ -1,0 +1,120 @@
+"""A cloud or a triangle mesh, and what can be read off it directly."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal, Self
+
+import numpy as np
+import xxhash
+
+from chamfer_eval.arrays import Flags, Floats, Indices
+from chamfer_eval.threads import parallel_spans
+
+MAX_POINTS = 200_000_000
+BATCH = 1 << 15  # rows that NumPy's temporaries can hold in cache
+
+
+@dataclass(frozen=True, eq=False)
+class Box:
+    low: Floats
+    high: Floats
+
+    @classmethod
+    def around(cls, points: Floats) -> Self:
+        """NaN among the points gives NaN in the box."""
+
+        def extremes(start: int, stop: int) -> list[Floats]:
+            columns = points[start:stop].T.copy()  # NumPy reduces long rows many times faster than short ones
+            return [columns.min(axis=1), columns.max(axis=1)]
+
+        corners = np.concatenate(parallel_spans(extremes, len(points), BATCH))
+        return cls(corners.min(axis=0), corners.max(axis=0))
+
+    @property
+    def centre(self) -> Floats:
+        return (self.low + self.high) / 2
+
+    @property
+    def longest_edge(self) -> float:
+        return float((self.high - self.low).max())
+
+    @property
+    def diagonal(self) -> float:
+        return float(np.linalg.norm(self.high - self.low))
+
+    def contains(self, points: Floats) -> Flags:
+        """low <= point < high, on every axis."""
+        inside = np.ones(len(points), bool)
+        for values, low, high in zip(points.T, self.low, self.high, strict=True):
+            inside &= (low <= values) & (values < high)
+        return inside
+
+    def __str__(self) -> str:
+        return f"{self.longest_edge:.3g} around ({', '.join(f'{value:.4g}' for value in self.centre.round(3) + 0.0)})"
+
+
+@dataclass(frozen=True, eq=False)
+class Geometry:
+    """Finite float64 points in the order stored, with triangles if it is a mesh."""
+
+    points: Floats  # (n, 3) or (n, 2)
+    faces: Indices | None = None
+    normals: Floats | None = None
+    path: str | None = None
+    dropped: tuple[int, ...] | Indices = field(default=(), repr=False)  # the stored rows that were not finite
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def kind(self) -> Literal["cloud", "mesh"]:
+        return "cloud" if self.faces is None else "mesh"
+
+    @property
+    def points_in_use(self) -> Floats:
+        """The points, less any vertex that no face uses."""
+        if self.faces is None:
+            return self.points
+        used = np.zeros(len(self.points), bool)
+        used[self.faces] = True
+        return self.points if used.all() else self.points[used]
+
+    @cached_property
+    def box(self) -> Box:
+        return Box.around(self.points_in_use)
+
+    @cached_property
+    def face_areas(self) -> Floats:
+        if (faces := self.faces) is None:
+            return np.empty(0)
+        points = self.in_3d().points
+        return np.concatenate(parallel_spans(lambda a, b: triangle_areas(points, faces[a:b]), len(faces), BATCH))
+
+    @property
+    def digest(self) -> str:
+        """Identifies the geometry, whatever its file's name or format."""
+        state = xxhash.xxh3_64(self.points.data)
+        if self.faces is not None:
+            state.update(self.faces.data)
+        return state.hexdigest()
+
+    def in_3d(self) -> Self:
+        """2D points get z = 0."""
+        return self if self.points.shape[1] == 3 else replace(self, points=np.pad(self.points, ((0, 0), (0, 1))))
+
+
+def triangle_areas(points: Floats, faces: Indices) -> Floats:
+    a, b, c = points.take(faces.T, axis=0)
+    x, y, z = np.cross(b - a, c - a).T
+    return np.sqrt(x * x + y * y + z * z) / 2
+
+
+def transform_points(points: Floats, matrix: Floats) -> Floats:
+    """Apply an affine 4x4 matrix. BLAS is avoided, as its last bit may depend on the thread count."""
+    moved = np.empty_like(points)
+
+    def move(start: int, stop: int) -> None:
+        x, y, z = points[start:stop].T.copy()
+        for axis, (a, b, c, offset) in enumerate(matrix[:3]):
+            moved[start:stop, axis] = a * x + b * y + c * z + offset
+
+    parallel_spans(move, len(points), BATCH)
+    return moved

@@ -1,0 +1,42 @@
+"""NumPy arrays, on disk or in memory."""
+
+from pathlib import Path
+from tokenize import TokenError
+
+import numpy as np
+
+from chamfer_eval.errors import MalformedError
+from chamfer_eval.io.checks import Numbers, Stored
+
+_MAX_COLUMNS = 12
+
+
+def read_npy(path: Path) -> Stored:
+    try:
+        array = np.lib.format.open_memmap(path, mode="r")  # checks the size first, and never unpickles
+    except (ValueError, TypeError, OverflowError, SyntaxError, TokenError) as error:
+        if "Python objects" in str(error):
+            raise MalformedError(
+                "holds a pickled object, which is unsafe to load", "Save the (N, 3) array alone."
+            ) from None
+        raise MalformedError(f"is truncated, or not an NPY file ({error})") from None
+    if array.offset + array.nbytes < path.stat().st_size:
+        raise MalformedError("has more data than its header declares", "Save one array to the file.")
+    return from_array(np.asarray(array))
+
+
+def from_array(array: Numbers) -> Stored:
+    """Points from the first columns, and normals from the next three if those have unit length."""
+    if array.dtype.kind not in "fiu":
+        raise MalformedError(f"holds values of type {array.dtype}, not numbers", "Give an (N, 3) array of floats.")
+    table = array[0] if array.ndim == 3 and len(array) == 1 else array
+    if table.shape == (0,):
+        table = table.reshape(0, 3)
+    if table.ndim != 2 or not 2 <= table.shape[1] <= (_MAX_COLUMNS if len(table) > 3 else 3):
+        remedy = (
+            "Transpose it." if table.ndim == 2 and len(table) in (2, 3) else "Give one cloud, with a point to a row."
+        )
+        raise MalformedError(f"has shape {array.shape}, not (N, 3) or (N, 2)", remedy)
+    extra = table[:, 3:6]
+    is_normal = extra.shape[1] == 3 and np.allclose(np.hypot.reduce(extra[:1000].astype(float), axis=1), 1, atol=0.01)
+    return Stored(table[:, :3], normals=extra if is_normal else None)

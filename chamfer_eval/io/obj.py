@@ -1,0 +1,37 @@
+"""Wavefront OBJ: its `v` and `f` statements. Texture and normal indices never split a vertex."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from chamfer_eval.errors import MalformedError
+from chamfer_eval.io.checks import Stored
+from chamfer_eval.io.text import Rows, parse_rows, read_text
+
+
+def read_obj(path: Path) -> Stored:
+    whole = read_text(path)
+    text = "\n" + whole.replace("\\\n", " ")
+    vertices, faces = _statements("v", text, whole), _statements("f", text, whole)
+    corners = faces.values
+    if (corners == 0).any():
+        raise MalformedError("has a face index of 0, but OBJ counts vertices from 1")
+    if (corners < 0).any():  # these count back from the face's own line
+        is_vertex = np.char.lower(re.findall(_statement("([vVfF])"), text)) == "v"
+        corners = np.where(
+            corners < 0, corners + np.repeat(np.cumsum(is_vertex)[~is_vertex], faces.widths) + 1, corners
+        )
+    return Stored(vertices.columns(3, "vertex"), corners - 1, faces.widths)
+
+
+def _statement(keyword: str) -> str:
+    return rf"\n[ \t]*{keyword}(?![^ \t\n])"
+
+
+def _statements(keyword: str, text: str, whole: str) -> Rows:
+    lines = re.findall(_statement(f"[{keyword}{keyword.upper()}]") + r"([^\n#]*)", text)
+    rows = parse_rows(re.sub(r"/\S*", "", "\n".join(lines)), whole)
+    if len(rows) < len(lines):
+        raise MalformedError(f"has a {keyword!r} line with no numbers; it may be cut")
+    return rows

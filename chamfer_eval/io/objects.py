@@ -1,0 +1,86 @@
+"""Whatever a Python caller passes, to `Geometry`. Other libraries are recognised by their attributes, not imported."""
+
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from chamfer_eval.errors import InputError, MalformedError
+from chamfer_eval.geometry import Geometry
+from chamfer_eval.io.checks import Numbers, Stored, checked
+from chamfer_eval.io.files import load
+from chamfer_eval.io.npy import from_array
+
+Source: TypeAlias = Any
+"""A path, an (N, 3) or (N, 2) array or tensor, `(vertices, faces)`, a `Geometry`, or a trimesh or Open3D object."""
+
+
+def path_of(source: Source) -> Path | None:
+    path = source.path if isinstance(source, Geometry) else source
+    return Path(path) if isinstance(path, str | PathLike) else None
+
+
+def as_geometry(source: Source, name: str, *, normals: bool = False) -> Geometry:
+    """`name` stands for an object that has no path, in errors."""
+    if isinstance(source, str | PathLike):
+        return load(source, normals=normals)
+    try:
+        if isinstance(
+            source, Geometry
+        ):  # kernels trust their input, and this one may have been built or edited by hand
+            stored = replace(_mesh(source.points, source.faces), normals=source.normals, warnings=source.warnings)
+            geometry = checked(stored, source.path, normals=normals)
+            return geometry if len(geometry.dropped) else replace(geometry, dropped=source.dropped)
+        return checked(_unpack(source), None, normals=normals)
+    except MalformedError as error:
+        raise InputError(
+            name, error.cause, error.remedy.replace(MalformedError.REMEDY, "Check how it was made.")
+        ) from None
+
+
+def _unpack(source: Source) -> Stored:
+    if hasattr(source, "to_legacy"):  # Open3D's tensor geometry
+        source = source.to_legacy()
+    if hasattr(source, "to_geometry"):  # trimesh's Scene
+        source = source.to_geometry()
+    if hasattr(source, "vertices"):
+        return _mesh(source.vertices, source.faces if hasattr(source, "faces") else getattr(source, "triangles", None))
+    if hasattr(source, "points"):
+        normals = _array(getattr(source, "normals", ()))
+        return replace(
+            from_array(_array(source.points)), normals=normals if normals.ndim == 2 and len(normals) else None
+        )
+    if isinstance(source, tuple | list) and len(source) == 2 and _array(source[0]).ndim > 1:
+        return _mesh(*source)
+    return from_array(_array(source))
+
+
+def _mesh(vertices: Source, faces: Source) -> Stored:
+    corners = _array(() if faces is None else faces)
+    corners = corners[0] if corners.ndim == 3 and len(corners) == 1 else corners
+    if corners.size and (corners.ndim != 2 or corners.dtype.kind not in "fiu"):
+        raise MalformedError(f"has faces of shape {corners.shape} and type {corners.dtype}", "Give (F, 3) integers.")
+    return replace(from_array(_array(vertices)), corners=corners)
+
+
+def _array(source: Source) -> Numbers:
+    if hasattr(source, "detach"):  # a PyTorch tensor; NumPy lacks some of its float types
+        source = source.detach().cpu()
+        source = source.float() if source.is_floating_point() and source.element_size() < 4 else source
+    try:
+        return np.asarray(source)
+    except (ValueError, TypeError) as error:
+        raise MalformedError(f"is not an array ({error})", "Give an (N, 3) array, or (vertices, faces).") from None
+
+
+def read_pair(pred: Source, gt: Source, names: tuple[str, str] = ("pred", "gt")) -> tuple[Geometry, Geometry]:
+    """Both in 3D, having checked that they have the same number of dimensions."""
+    first, second = as_geometry(pred, names[0]), as_geometry(gt, names[1])
+    if first.points.shape[1] != second.points.shape[1]:
+        cause = (
+            f"has {first.points.shape[1]}D points, but {second.path or names[1]} has {second.points.shape[1]}D points"
+        )
+        raise InputError(first.path or names[0], cause, "Give both with two coordinates, or both with three.")
+    return first.in_3d(), second.in_3d()

@@ -1,0 +1,126 @@
+"""The distances that every metric is read from. Each search runs only when a metric first asks for it."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Literal
+
+import numpy as np
+from msgspec import Meta, Struct
+
+from chamfer_eval import spatial
+from chamfer_eval.arrays import Flags, Floats
+
+Norm = Literal[1, 2]
+
+
+class Cutoff(Struct, frozen=True, forbid_unknown_fields=True):
+    """Euclidean distances of `limit` or more are dropped, or count as `limit`."""
+
+    limit: Annotated[float, Meta(gt=0, le=1e30)]
+    rule: Literal["drop", "clamp"]
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """One side, ready to query and to be queried."""
+
+    tree: "spatial.Tree"
+    scored: Flags | None  # in the tree's order
+
+    @classmethod
+    def of(cls, points: Floats, scored: Flags | None = None) -> "Cloud":
+        tree = spatial.build_tree(points)
+        return cls(tree, None if scored is None else scored.take(tree.order))
+
+    def distances_to(self, target: "Cloud", cutoff: Cutoff | None = None) -> "Distances":
+        def measure(norm: Norm) -> Floats:
+            return spatial.search(self.tree, target.tree, manhattan=norm == 1, wanted=self.scored).distances
+
+        return Distances(measure, cutoff)
+
+
+@dataclass(frozen=True, eq=False)
+class Distances:
+    """From each scored point of one side to the nearest point of the other. Statistics of no points are NaN."""
+
+    measure: Callable[[Norm], Floats]
+    cutoff: Cutoff | None = None
+    stands_for: "Distances | None" = None  # for a sample of distances, whose count its sums are scaled to
+
+    @cached_property
+    def every(self) -> Floats:
+        return self.measure(2)
+
+    @cached_property
+    def counted(self) -> Floats:
+        """After the cut-off."""
+        return self._cut(self.every)
+
+    @cached_property
+    def mean(self) -> float:
+        return _mean(self.counted)
+
+    @cached_property
+    def mean_square(self) -> float:
+        return _mean(np.square(self.counted))
+
+    @cached_property
+    def mean_manhattan(self) -> float:
+        return _mean(self._cut(self.measure(1)))
+
+    @property
+    def count(self) -> int:
+        return len(self.counted) if self.stands_for is None else self.stands_for.count
+
+    @property
+    def median(self) -> float:
+        return _percentile(self.counted, 50)
+
+    @cached_property
+    def maximum(self) -> float:
+        return float(self.every.max()) if len(self.every) else math.nan
+
+    @property
+    def share_cut_off(self) -> float | None:
+        """None without a cut-off, or if no metric has needed these distances."""
+        if self.cutoff is None or "every" not in vars(self):
+            return None
+        return int(np.count_nonzero(self.every >= self.cutoff.limit)) / len(self.every)
+
+    def percentile(self, rank: float) -> float:
+        return _percentile(self.every, rank)
+
+    def share_within(self, threshold: float, *, inclusive: bool = False) -> float:
+        if not len(self.every) or math.isnan(threshold):
+            return math.nan
+        return int(np.count_nonzero(self.every <= threshold if inclusive else self.every < threshold)) / len(self.every)
+
+    def _cut(self, values: Floats) -> Floats:
+        if self.cutoff is None or self.maximum < self.cutoff.limit:
+            return values
+        within = self.every < self.cutoff.limit
+        return values[within] if self.cutoff.rule == "drop" else np.where(within, values, self.cutoff.limit)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    accuracy: Distances  # a: from the prediction to the ground truth
+    completeness: Distances  # c: back
+    gt_edge: float = math.nan  # what a threshold in percent refers to
+    inclusive: bool = False  # whether a distance equal to a threshold passes it
+
+
+def _mean(values: Floats) -> float:
+    return float(values.mean()) if len(values) else math.nan
+
+
+def _percentile(values: Floats, rank: float) -> float:
+    """As `np.percentile` interpolates, but with one partition, which NumPy vectorises, instead of several."""
+    if not len(values):
+        return math.nan
+    place = (len(values) - 1) * rank / 100
+    above = math.ceil(place)
+    parted = np.partition(values, above)
+    return float(parted[above] - (above - place) * (parted[above] - parted[: max(above, 1)].max()))

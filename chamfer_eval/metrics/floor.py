@@ -1,0 +1,75 @@
+"""The sampling floor: the distances that points of the true surface would have to the target's samples.
+
+Poisson's formula holds only for random samples. Probing the empty space between the samples holds for any pattern.
+Around the matches of some queries, flatten a patch of the target, drop probes on it, and measure to its samples.
+Following the queries keeps to the scored region, and weighs each part of it as the score does.
+"""
+
+from functools import cache
+
+import numpy as np
+
+from chamfer_eval import spatial
+from chamfer_eval.arrays import Flags, Floats
+from chamfer_eval.metrics.distances import Cloud, Distances, Norm
+
+_MIN_POINTS = 500  # with fewer, a patch is too much of the shape to be flat
+_PATCHES, _NEIGHBOURS, _PROBES = 2048, 48, 12
+_RING = 0.3, 0.65  # of a patch's radius: clear of the sample at its centre, and of its rim
+_CURVE = 0.08  # a patch is a curve if its second variance is under this share of its first
+
+
+def floor_distances(queries: Cloud, target: Cloud, actual: Distances, random: np.random.Generator) -> Distances:
+    """Stands in for `actual` in any metric. It is empty where the target is no surface or curve."""
+
+    @cache
+    def probed() -> dict[Norm, Floats]:
+        return _probe(*_patches(queries, target, random), random)
+
+    return Distances(lambda norm: probed()[norm], actual.cutoff, stands_for=actual)
+
+
+def _patches(queries: Cloud, target: Cloud, random: np.random.Generator) -> tuple[Floats, Floats, Floats, Flags]:
+    """Flattened patches of radius 1, their true radii, their two axes in space, and which of them are curves."""
+    if len(target.tree.order) < _MIN_POINTS:
+        return np.empty((0, _NEIGHBOURS, 2)), np.empty(0), np.empty((0, 3, 2)), np.empty(0, bool)
+    scored = np.arange(len(queries.tree.order)) if queries.scored is None else np.flatnonzero(queries.scored)
+    picks = scored[((np.arange(_PATCHES) + random.random(_PATCHES)) * len(scored) / _PATCHES).astype(int)]
+    samples = target.tree.xyz.T
+    centres = samples[spatial.k_nearest(queries.tree.xyz.T[picks], target.tree, 1)[:, 0]]
+    offsets = samples[spatial.k_nearest(centres, target.tree, _NEIGHBOURS)] - centres[:, None]
+    reach = np.sqrt(np.einsum("pnd,pnd->pn", offsets, offsets))
+    radii = reach[:, -1]
+
+    spread = offsets - offsets.mean(axis=1, keepdims=True)
+    variances, axes = np.linalg.eigh(spread.transpose(0, 2, 1) @ spread)
+    thickness, width, length = variances.T
+    curves = width < _CURVE * length
+    axes = axes[:, :, :0:-1] * np.stack([np.ones(_PATCHES), ~curves], axis=1)[:, None]
+    flat = offsets @ axes
+    with np.errstate(invalid="ignore", divide="ignore"):
+        # Each sample keeps its distance from the centre: that preserves density under curvature and noise.
+        flat *= np.nan_to_num(reach / np.hypot(flat[..., 0], flat[..., 1]) / radii[:, None], posinf=0)[..., None]
+
+    # A floater's patch is huge and thick; one on the rim of a hole is lopsided.
+    thin = curves | (thickness < np.where(radii < 3 * np.median(radii), 0.5, 0.1) * width)
+    usable = thin & (np.hypot(*flat.mean(axis=1).T) < 0.2) & (radii > 0)
+    usable &= thin.mean() > 0.5 and usable.mean() > 0.1
+    return flat[usable], radii[usable], axes[usable], curves[usable]
+
+
+def _probe(flat: Floats, radii: Floats, axes: Floats, curves: Flags, random: np.random.Generator) -> dict[Norm, Floats]:
+    shape = len(flat), _PROBES
+    turns = 2 * np.pi * (np.arange(_PROBES) + random.random(shape)) / _PROBES
+    turns[curves] = np.pi * (np.arange(_PROBES) % 2)
+    reach = np.sqrt(random.uniform(*np.square(_RING), shape))
+    probes = reach[..., None] * np.stack([np.cos(turns), np.sin(turns)], axis=-1)
+
+    # Back in space, since the 1-norm depends on the orientation. Single precision is ample for an estimate.
+    probes, samples = ((axes @ points.transpose(0, 2, 1)).astype(np.float32) for points in (probes, flat))
+    squared, manhattan = np.full((2, _PROBES, len(flat)), np.inf, np.float32)
+    probes = probes.transpose(1, 2, 0).copy()
+    for sample in samples.transpose(2, 1, 0).copy():
+        x, y, z = np.abs(probes - sample[:, None])
+        squared, manhattan = np.minimum(squared, x * x + y * y + z * z), np.minimum(manhattan, x + y + z)
+    return {2: (np.sqrt(squared) * radii).ravel(), 1: (manhattan * radii).ravel()}

@@ -1,0 +1,22 @@
+"""A metric is defined once. The table, the JSON and the help all read it from here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from chamfer_eval.metrics.distances import Comparison
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    formula: str  # in terms of a and c, the distances from the prediction and from the ground truth
+    source: str
+    compute: Callable[[Comparison], float]
+    power: Literal[0, 1, 2] = 1  # of length, in its unit; 0 is a share
+    has_floor: bool = True
+    threshold: Callable[[Comparison], float] | None = None  # as a length
+
+    @property
+    def better(self) -> Literal["higher", "lower"]:
+        return "lower" if self.power else "higher"

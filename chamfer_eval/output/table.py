@@ -1,0 +1,93 @@
+"""A result for a reader: the headline first, each value beside its floor, and the recipe below."""
+
+from collections.abc import Iterable
+from itertools import groupby
+
+from rich import box
+from rich.console import Group, RenderableType
+from rich.table import Column, Table
+
+from chamfer_eval.metrics import find_metric
+from chamfer_eval.metrics.fscore import SHARES, Threshold, shares
+from chamfer_eval.metrics.metric import Metric
+from chamfer_eval.output.text import plain
+from chamfer_eval.profile.schema import Report
+from chamfer_eval.result import Input, Result, Tally
+
+_FIDELITY = {
+    "verified": "verified against the reference code",
+    "specified": "written from the reference, not run against it",
+    "ours": "no benchmark's own recipe",
+}
+
+
+def ruled_table(*columns: Column | str) -> Table:
+    return Table(
+        *columns, box=box.HORIZONTALS, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0), border_style="dim"
+    )
+
+
+def fields(rows: Iterable[tuple[str, object]]) -> Table:
+    grid = Table.grid(Column(style="dim", no_wrap=True), Column(overflow="fold"), padding=(0, 2))
+    for name, value in rows:
+        grid.add_row(name, plain(value))
+    return grid
+
+
+def result_table(result: Result) -> RenderableType:
+    last = result.steps[-1]
+    inputs = [
+        ("pred", _input(result.inputs["pred"], last.pred)),
+        ("gt", _input(result.inputs["gt"], last.gt)),
+    ]
+    notes = [("recipe", f"{_FIDELITY[result.fidelity]}; seed {result.seed}")]
+    if result.cut_off:
+        notes.insert(0, ("cut off", ", ".join(f"{share:.2%} of {name}" for name, share in result.cut_off.items())))
+    if any(name.endswith("%") for name in result.metrics):
+        notes.insert(0, ("1%", f"{result.gt_edge / 100:.5g} {result.unit}"))
+    if result.floor:
+        notes.insert(0, ("floor", "what a perfect surface would score at this spacing of points"))
+    signature = plain(result.signature, "cyan")
+    signature.overflow = "fold"
+    return Group(plain(result.title, "bold"), fields(inputs), "", _metrics(result), "", fields(notes), signature)
+
+
+def _input(source: Input, tally: Tally) -> str:
+    size = f"{source.faces:,} faces" if source.kind == "mesh" else f"{source.points:,} points"
+    return f"{source.path or source.kind}: {size}, {tally.scored:,} points scored"
+
+
+def _metrics(result: Result) -> Table:
+    report = result.profile.get("report", {})
+    headline, labels = report.get("headline", Report().headline), report.get("labels", {})
+    table = ruled_table(
+        Column("metric", overflow="fold"),
+        Column("value", justify="right", no_wrap=True),
+        Column("unit", overflow="fold"),
+        Column("floor", justify="right", no_wrap=True, style="dim"),
+        Column("formula", style="dim"),
+    )
+    metrics = [_metric(name, result) for name in result.metrics]
+    for (leading, _), section in groupby(metrics, lambda metric: (metric.name in headline, not metric.power)):
+        table.add_section()
+        for metric in section:
+            value, floor = result.metrics[metric.name], result.floor.get(metric.name)
+            style = "bold" if leading else ""
+            table.add_row(
+                plain(f"{metric.name} ({labels[metric.name]})" if metric.name in labels else metric.name, style),
+                plain("undefined" if value is None else _number(value, metric, 5), style),
+                plain(("", result.unit, f"{result.unit}²")[metric.power]),
+                "" if floor is None else _number(floor, metric, 3),
+                plain(metric.formula),
+            )
+    return table
+
+
+def _metric(name: str, result: Result) -> Metric:
+    if name in SHARES:
+        return shares(Threshold.parse(result.profile["measure"]["tau"]), named=False)[name]
+    return find_metric(name)
+
+
+def _number(value: float, metric: Metric, digits: int) -> str:
+    return f"{value:#.{digits}g}".removesuffix(".") if metric.power else f"{value:.{digits - 1}f}"

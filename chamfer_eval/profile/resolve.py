@@ -1,0 +1,71 @@
+"""From a profile's plain data to its typed form."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from chamfer_eval.datasets import DATASETS
+from chamfer_eval.errors import ProfileError, suggest
+from chamfer_eval.profile.document import Document, merge
+from chamfer_eval.profile.schema import Measure, Profile, Report
+from chamfer_eval.profile.validate import convert
+
+
+def with_settings(document: Document, settings: Mapping[str, Any]) -> Document:
+    """A key is a name under `values`, or a dotted path such as `thin.spacing` or `measure.within`."""
+    for key, value in settings.items():
+        values, steps = document.data["values"], document.data["steps"]
+        path = key.split(".")
+        if path[0] in values and len(path) == 1:
+            path.insert(0, "values")
+        elif path[0] in steps and len(path) > 1:
+            path.insert(0, "steps")
+        known = {"values": values, "steps": steps}.get(path[0])
+        depth = 3 if path[0] == "steps" else 2
+        if (
+            (len(path) < depth or path[1] not in known)
+            if known is not None
+            else path[0] not in Profile.__struct_fields__
+        ):
+            raise ProfileError(f"--set {key}", f"names nothing in {document.origin}", suggest(key, _keys(document)))
+        for name in reversed(path):
+            value = {name: value}
+        own_values = (*document.own_values, *value.get("values", ()))
+        document = replace(document, data=merge(document.data, value), own_values=own_values)
+    return replace(document, origin=f"{document.origin} with --set") if settings else document
+
+
+def _keys(document: Document) -> list[str]:
+    steps = [
+        f"{name}.{key}" for name, step in document.data["steps"].items() for key in step if key not in ("id", "step")
+    ]
+    sections = [f"{kind.__name__.lower()}.{key}" for kind in (Measure, Report) for key in kind.__struct_fields__]
+    return [*document.data["values"], *steps, *sections]
+
+
+def resolve(document: Document) -> Profile:
+    """Put each named value in the place of its `$name`, and check every key and type."""
+    data, used = dict(document.data), set()
+    values = data.pop("values")
+
+    def fill(item: Any) -> Any:
+        if isinstance(item, dict):
+            return {key: fill(value) for key, value in item.items()}
+        if isinstance(item, list | tuple):
+            return [fill(value) for value in item]
+        if not (isinstance(item, str) and item.startswith("$")):
+            return item
+        if item[1:] not in values:
+            raise ProfileError(document.origin, f"{item} is not among its values", suggest(item[1:], values))
+        used.add(item[1:])
+        return values[item[1:]]
+
+    profile = convert(fill(data | {"steps": list(data["steps"].values())}), Profile, document.origin)
+    for name in document.own_values:
+        if name not in used:
+            raise ProfileError(document.origin, f"nothing uses the value {name!r}", suggest(name, sorted(used)))
+    if profile.dataset is not None and profile.dataset not in DATASETS:
+        raise ProfileError(
+            document.origin, f"there is no dataset {profile.dataset!r}", suggest(profile.dataset, DATASETS)
+        )
+    return profile

@@ -1,0 +1,45 @@
+"""What a resolved profile holds."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from chamfer_eval.metrics.distances import Cutoff
+from chamfer_eval.steps import AnyStep
+
+Fidelity = Literal["verified", "specified", "ours"]
+FILE_UNITS = "units"
+
+
+class _Section(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    pass
+
+
+class Measure(_Section, frozen=True):
+    accuracy_cutoff: Cutoff | None = None
+    completeness_cutoff: Cutoff | None = None
+    tau: float | str | None = None  # the threshold of plain precision, recall and fscore
+    within: Literal["<", "<="] = "<"
+
+
+class Report(_Section, frozen=True):
+    headline: tuple[str, ...] = ("chamfer_l1",)
+    thresholds: tuple[float | str, ...] = ()
+    labels: dict[str, str] = {}  # a paper's word for a metric
+    metrics: tuple[str, ...] | None = None  # in place of the headline and the standard list
+
+
+class Profile(_Section, frozen=True):
+    name: Annotated[str, Meta(pattern=r"^[^|@\n]+$")]
+    version: Annotated[int, Meta(ge=1)] = 1
+    title: str = ""
+    source: str = ""
+    fidelity: Fidelity = "ours"
+    unit: str = FILE_UNITS
+    dataset: str | None = None
+    steps: tuple[AnyStep, ...] = ()
+    measure: Measure = Measure()
+    report: Report = Report()
+
+    def active_steps(self, *, on_scene: bool) -> list[AnyStep]:
+        return [step for step in self.steps if step.when in ("always", "scene" if on_scene else "no-scene")]

@@ -1,0 +1,71 @@
+"""A score together with all that it depends on."""
+
+from collections.abc import Iterable
+from statistics import fmean
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from chamfer_eval.errors import UsageError
+from chamfer_eval.profile.schema import Fidelity
+
+
+class Input(Struct, frozen=True):
+    path: str | None
+    kind: Literal["cloud", "mesh"]
+    points: int
+    faces: int
+    nonfinite: int  # points dropped on reading
+    digest: str | None = None  # of the ground truth's geometry
+
+
+class Tally(Struct, frozen=True):
+    points: int  # targets
+    scored: int  # queries
+
+
+class StepRecord(Struct, frozen=True):
+    id: str
+    pred: Tally
+    gt: Tally
+
+
+class Result(Struct, frozen=True, kw_only=True):
+    schema_version: int = 1
+    signature: str  # equal signatures mean the same recipe
+    title: str
+    fidelity: Fidelity
+    profile: dict[str, Any]  # resolved; as `profile=`, with this seed and scene, it repeats the run
+    seed: int
+    scene: str | None
+    inputs: dict[Literal["pred", "gt"], Input]
+    companions: list[str]  # the other files that were read
+    steps: list[StepRecord]
+    transform: list[list[float]] | None  # from the prediction file's frame to the ground truth file's
+    unit: str
+    gt_edge: float  # what a threshold in percent refers to
+    metrics: dict[str, float | None]
+    floor: dict[str, float]  # what a perfect surface, sampled independently, would score
+    cut_off: dict[str, float]  # the share of each direction's distances at or past its cut-off
+    warnings: list[str]
+
+    def to_json(self) -> str:
+        return to_json(self)
+
+
+def to_json(value: object) -> str:
+    return msgspec.json.format(msgspec.json.encode(value), indent=2).decode() + "\n"
+
+
+def summarize(results: Iterable[Result]) -> dict[str, float | None]:
+    """Each metric's mean over results of one recipe. A mean is None if any result lacks its value."""
+    scored = list(results)
+    if len(signatures := sorted({result.signature for result in scored})) != 1:
+        cause = f"have different signatures: {' and '.join(signatures)}" if scored else "are empty"
+        raise UsageError("results", cause, "Give one or more results of the same profile and options.")
+    means: dict[str, float | None] = {}
+    for name in dict.fromkeys(name for result in scored for name in result.metrics):
+        values = [value for result in scored if (value := result.metrics.get(name)) is not None]
+        means[name] = fmean(values) if len(values) == len(scored) else None
+    return means

@@ -1,0 +1,138 @@
+"""Exact nearest neighbours. Queries walk the tree in packets of neighbours, which share one traversal."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chamfer_eval.arrays import Flags, Floats, Indices
+from chamfer_eval.spatial.jit import inlined, kernel
+from chamfer_eval.spatial.lanes import first_lane, greatest, least, lesser, loader, store
+from chamfer_eval.spatial.norms import to_child, to_children, to_points
+from chamfer_eval.spatial.tree import FAN, PADDING, Nodes, Tree, load
+from chamfer_eval.threads import parallel_spans
+
+PACKET = PADDING
+# One level of a walk: how far the node's children are, and a bit for each that is still to visit.
+FRAME = np.dtype([("gaps", np.float64, FAN), ("node", np.int64), ("pending", np.int64)], align=True)
+
+load_packet = loader(PACKET)
+
+
+class Matches(NamedTuple):
+    distances: Floats
+    rows: Indices  # in the target's input; empty unless asked for
+
+
+def search(
+    queries: Tree, target: Tree, *, manhattan: bool = False, wanted: Flags | None = None, rows: bool = False
+) -> Matches:
+    """The nearest target to each query, in the queries' sorted order. `wanted`, in that order too, picks queries."""
+    count = len(queries.order)
+    best, found = np.empty(count + PACKET), np.empty(count if rows else 0, np.int32)
+    best[count:] = 0
+
+    def work(start: int, stop: int) -> None:
+        best[start:stop] = np.inf if wanted is None else np.where(wanted[start:stop], np.inf, 0.0)
+        leaves, frames = np.full(PACKET if rows else 0, -1, np.int32), np.empty(target.levels, FRAME)
+        _search(
+            queries.xyz, start, stop, target.xyz, target.order, target.nodes, manhattan, best, found, leaves, frames
+        )
+        if not manhattan:
+            np.sqrt(best[start:stop], out=best[start:stop])
+
+    parallel_spans(work, count, 512 * PACKET)
+    if wanted is None:
+        return Matches(best[:count], found)
+    return Matches(best[:count][wanted], found[wanted] if rows else found)
+
+
+@inlined
+def _walk(
+    queries: Floats,
+    at: int,
+    xyz: Floats,
+    nodes: Nodes,
+    manhattan: bool,
+    best: Floats,
+    leaves: Indices,
+    frames: NDArray[np.void],
+) -> None:
+    """Lower `best` for the packet that begins at `at`, and note where the scan that lowered each lane began."""
+    x, y, z = load_packet(queries, (0, at)), load_packet(queries, (1, at)), load_packet(queries, (2, at))
+    low, high = (least(x), least(y), least(z)), (greatest(x), greatest(y), greatest(z))
+    middle = np.uint64(at + PACKET // 2)
+    centre = queries[0, middle], queries[1, middle], queries[2, middle]
+    bounds = load_packet(best, at)
+    worst = greatest(bounds)
+    level, entering = -1, 0
+    while True:
+        if entering >= 0:
+            level += 1
+            frame, node = frames[np.uint64(level)], nodes[np.uint64(entering)]
+            gaps, nearness = to_children(low, high, node, manhattan), to_children(centre, centre, node, manhattan)
+            store(frame.gaps, 0, gaps)
+            frame.node, entering = entering, -1
+            pending, choice = gaps < worst, nearness <= least(nearness)
+        else:
+            frame = frames[np.uint64(level)]
+            node = nodes[np.uint64(frame.node)]
+            pending = choice = frame.pending & (load(frame.gaps, 0) < worst)
+        if not pending:
+            if level == 0:
+                return
+            level -= 1
+            continue
+        k = np.uint64(first_lane(choice))
+        frame.pending = pending & ~(1 << first_lane(choice))
+        active = (1 << PACKET) - 1 if worst == np.inf else to_child(x, y, z, node, k, manhattan) < bounds
+        if not active:
+            continue
+        if node.child[k]:
+            entering = node.child[k]
+            continue
+        start, stop = np.int64(node.start[k]), node.stop[k]
+        while active:
+            query = np.uint64(at + first_lane(active))
+            active &= active - 1
+            point = queries[0, query], queries[1, query], queries[2, query]
+            near, block = to_points(point, xyz, start, manhattan), start + FAN
+            while block < stop:  # running past the leaf's end is harmless: those are targets too
+                near, block = lesser(near, to_points(point, xyz, block, manhattan)), block + FAN
+            best[query] = lesser(least(near), best[query])
+        before, bounds = bounds, load_packet(best, at)
+        improved = bounds < before if len(leaves) else 0
+        while improved:
+            leaves[np.uint64(first_lane(improved))] = start
+            improved &= improved - 1
+        worst = greatest(bounds)
+
+
+@kernel
+def _search(
+    queries: Floats,
+    start: int,
+    stop: int,
+    xyz: Floats,
+    order: Indices,
+    nodes: Nodes,
+    manhattan: bool,
+    best: Floats,
+    found: Indices,
+    leaves: Indices,
+    frames: NDArray[np.void],
+) -> None:
+    for at in range(start, stop, PACKET):
+        if manhattan:  # the branch lets LLVM specialise the walk for each norm
+            _walk(queries, at, xyz, nodes, manhattan, best, leaves, frames)
+        else:
+            _walk(queries, at, xyz, nodes, manhattan, best, leaves, frames)
+        for query in range(at, min(at + PACKET, len(found))):
+            point = queries[0, query], queries[1, query], queries[2, query]
+            block = np.int64(leaves[query - at])
+            while 0 <= block < len(order):
+                hits = to_points(point, xyz, block, manhattan) <= best[query]
+                if hits:
+                    found[query], leaves[query - at] = order[block + first_lane(hits)], -1
+                    break
+                block += FAN

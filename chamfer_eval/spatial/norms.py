@@ -1,0 +1,41 @@
+"""Lengths that searches compare: squared in the 2-norm, plain in the 1-norm.
+
+A box is measured by the same arithmetic as a point, so rounding never puts it farther than a point inside it.
+"""
+
+from chamfer_eval.arrays import Floats
+from chamfer_eval.spatial.jit import inlined
+from chamfer_eval.spatial.lanes import Lanes, absolute, greater, lesser
+from chamfer_eval.spatial.tree import Node, load
+
+Point = tuple[float, float, float]
+
+
+@inlined
+def length(dx: Lanes, dy: Lanes, dz: Lanes, manhattan: bool) -> Lanes:
+    return absolute(dx) + absolute(dy) + absolute(dz) if manhattan else dx * dx + dy * dy + dz * dz
+
+
+@inlined
+def to_points(point: Point, xyz: Floats, start: int, manhattan: bool) -> Lanes:
+    """From one point to the eight that begin at `start`."""
+    x, y, z = point
+    return length(load(xyz, (0, start)) - x, load(xyz, (1, start)) - y, load(xyz, (2, start)) - z, manhattan)
+
+
+@inlined
+def to_children(low: Point, high: Point, node: Node, manhattan: bool) -> Lanes:
+    """From one box to the boxes of a node's children."""
+    dx = greater(load(node.low, (0, 0)) - high[0], low[0] - load(node.high, (0, 0)))
+    dy = greater(load(node.low, (1, 0)) - high[1], low[1] - load(node.high, (1, 0)))
+    dz = greater(load(node.low, (2, 0)) - high[2], low[2] - load(node.high, (2, 0)))
+    return length(greater(dx, 0.0), greater(dy, 0.0), greater(dz, 0.0), manhattan)
+
+
+@inlined
+def to_child(x: Lanes, y: Lanes, z: Lanes, node: Node, k: int, manhattan: bool) -> Lanes:
+    """From each lane's point to the box of one child."""
+    dx = lesser(greater(x, node.low[0, k]), node.high[0, k]) - x
+    dy = lesser(greater(y, node.low[1, k]), node.high[1, k]) - y
+    dz = lesser(greater(z, node.low[2, k]), node.high[2, k]) - z
+    return length(dx, dy, dz, manhattan)

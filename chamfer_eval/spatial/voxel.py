@@ -1,0 +1,55 @@
+"""The mean of the points in each occupied voxel."""
+
+import numpy as np
+
+from chamfer_eval.arrays import Counts, Floats, Indices, Keys
+from chamfer_eval.spatial.grid import Grid, Tiles, cell_of, map_tiles, scramble
+from chamfer_eval.spatial.jit import kernel
+from chamfer_eval.spatial.keys import ROW, bit_length
+
+_TILE_BITS = 6
+
+
+def voxel_means(points: Floats, origin: Floats, size: float) -> Floats:
+    """A point's voxel is floor((point - origin) / size). Each sum is taken in row order."""
+    grid = float(origin[0]), float(origin[1]), float(origin[2]), float(size)
+
+    def average(tiles: Tiles) -> Floats:
+        means = np.empty((tiles.edges[-1] - tiles.edges[0], 3))
+        cells, table = np.empty((tiles.largest, 4), np.int64), np.empty(4 * tiles.largest + 2, np.int32)
+        return means[: _average(points, *tiles, grid, means, cells, table)]
+
+    return np.concatenate(map_tiles(average, points, grid, _TILE_BITS))
+
+
+@kernel
+def _average(
+    points: Floats, keys: Keys, groups: Indices, grid: Grid, means: Floats, cells: Counts, table: Indices
+) -> int:
+    """Returns the number of voxels. `table` hashes into `cells`, whose columns are a voxel's i, j, k and count."""
+    done = 0
+    for group in range(len(groups) - 1):
+        mask, used = (2 << bit_length(np.int64(groups[group + 1] - groups[group]))) - 1, 0
+        for slot in range(mask + 1):
+            table[slot] = -1
+        for n in range(groups[group], groups[group + 1]):
+            row = keys[n] & ROW
+            i, j, k = cell_of(points[row, 0], points[row, 1], points[row, 2], grid)
+            slot = scramble(i, j, k) & mask
+            cell = np.int64(table[slot])
+            while cell >= 0 and (cells[cell, 0] != i or cells[cell, 1] != j or cells[cell, 2] != k):
+                slot = (slot + 1) & mask
+                cell = np.int64(table[slot])
+            if cell < 0:
+                table[slot] = cell = used
+                used += 1
+                cells[cell, 0], cells[cell, 1], cells[cell, 2], cells[cell, 3] = i, j, k, 0
+                means[done + cell, 0] = means[done + cell, 1] = means[done + cell, 2] = 0.0
+            cells[cell, 3] += 1
+            for axis in range(3):
+                means[done + cell, axis] += points[row, axis]
+        for cell in range(used):
+            for axis in range(3):
+                means[done + cell, axis] /= cells[cell, 3]
+        done += used
+    return done
