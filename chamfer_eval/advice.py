@@ -28,7 +28,7 @@ def floor_advice(
             )
         elif ratio < _AT_FLOOR[1]:
             remedy = f"; --samples {4 * samples} would halve the spacing on {_sampled(state)}" if samples else ""
-            yield f"{name} is at its sampling floor of {floor:.3g}: any error is smaller than the points' spacing{remedy}"
+            yield f"{name} is at its sampling floor of {floor:.3g}: the points' spacing hides any error{remedy}"
 
     strict: dict[float, Metric] = {}  # the last metric at each threshold, which is the F-score if it is there
     for metric in floored:

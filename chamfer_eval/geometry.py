@@ -104,7 +104,8 @@ class Geometry:
 def triangle_areas(points: Floats, faces: Indices) -> Floats:
     a, b, c = points.take(faces.T, axis=0)
     x, y, z = np.cross(b - a, c - a).T
-    return np.sqrt(x * x + y * y + z * z) / 2
+    areas: Floats = np.sqrt(x * x + y * y + z * z) / 2
+    return areas
 
 
 def transform_points(points: Floats, matrix: Floats) -> Floats:

@@ -36,7 +36,9 @@ def measure(state: State, rules: Measure, metrics: list[Metric], *, floor: bool)
     )
     values = _defined(metrics, actual)
     floors = _defined([metric for metric in metrics if floor and metric.has_floor and metric.name in values], ideal)
-    cut_off = {name: share for name in DIRECTIONS if (share := getattr(actual, name).share_cut_off) is not None}
+    cut_off: dict[str, float] = {
+        name: share for name in DIRECTIONS if (share := getattr(actual, name).share_cut_off) is not None
+    }
     undefined = [metric for metric in metrics if metric.name not in values]
     warnings = [*_why_undefined(undefined, cut_off), *floor_advice(metrics, values, floors, ideal, state)]
     return Scores({metric.name: values.get(metric.name) for metric in metrics}, floors, cut_off, warnings)

@@ -94,7 +94,7 @@ class Options:
 
 
 def require_number(option: str, value: Any, kind: type, low: float, high: float) -> None:
-    if value is not None and not (isinstance(value, kind) and low <= value <= high):
+    if value is not None and not (issubclass(type(value), kind) and low <= value <= high):
         what = "a whole number" if kind is Integral else "a number"
         raise UsageError(f"{option} {value}", "is out of range", f"Give {what} from {low:g} to {high:.3g}.")
 

@@ -4,9 +4,8 @@ import gc
 import os
 import sys
 import traceback
-from typing import Annotated
 
-import typer
+import click
 
 from chamfer_eval import __version__
 from chamfer_eval.cli.console import show_error
@@ -14,57 +13,48 @@ from chamfer_eval.cli.inspect import inspect
 from chamfer_eval.cli.metrics import metrics
 from chamfer_eval.cli.profiles import profiles
 from chamfer_eval.cli.score import score
-from chamfer_eval.errors import ChamferEvalError
+from chamfer_eval.errors import ChamferEvalError, UsageError, suggest
 
-BAD_INPUT, OUR_BUG = 2, 70
-
-_COMMANDS = {command.__name__: command for command in (score, inspect, profiles, metrics)}
-_OWN_OPTIONS = ("-h", "--help", "--version")
-
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for _command in _COMMANDS.values():
-    app.command()(_command)
+BAD_INPUT, OUR_BUG, INTERRUPTED = 2, 70, 130
 
 
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        print(f"chamfer-eval {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _root(
-    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Print the version.")] = False,
-) -> None:
+@click.group(commands=[score, inspect, profiles, metrics], context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="chamfer-eval %(version)s")
+def commands() -> None:
     """Score 3D reconstructions as each benchmark does.
 
     \b
-    chamfer-eval pred.ply gt.ply                  (short for: score pred.ply gt.ply)
-    chamfer-eval mesh.ply stl024_total.ply --profile dtu
+    chamfer-eval pred.ply gt.ply      (short for: chamfer-eval score ...)
+    chamfer-eval mesh.ply Points/stl/stl024_total.ply --profile dtu
+    chamfer-eval score --help         (every option)
     """
 
 
 def run(arguments: list[str]) -> int:
     """Carry out a command line, and return its exit code."""
-    if arguments and arguments[0] not in (*_COMMANDS, *_OWN_OPTIONS):
-        arguments = ["score", *arguments]
     try:
-        app(arguments, prog_name="chamfer-eval")
-    except SystemExit as stop:
-        return int(stop.code or 0)
+        return commands.main(_with_command(arguments), "chamfer-eval", standalone_mode=False) or 0
+    except click.ClickException as error:
+        error.show()
+        return BAD_INPUT
     except ChamferEvalError as error:
         show_error(error)
         return BAD_INPUT
+    except click.Abort:
+        return INTERRUPTED
     except Exception:
         traceback.print_exc()
         print("This is a bug in chamfer-eval. Please report it, with the traceback above.", file=sys.stderr)
         return OUR_BUG
-    return 0
+
+
+def _with_command(arguments: list[str]) -> list[str]:
+    """`score` may be left out."""
+    if not arguments or (first := arguments[0]) in (*commands.commands, "-h", "--help", "--version"):
+        return arguments
+    if first.isalpha() and not os.path.exists(first):
+        raise UsageError(first, "is neither a command nor a file", suggest(first, commands.commands))
+    return ["score", *arguments]
 
 
 def main() -> None:

@@ -1,15 +1,11 @@
 from pathlib import Path
-from typing import Annotated
-
-from typer import Argument, Option
 
 from chamfer_eval.cli.console import check_outputs, deliver, show_warnings
+from chamfer_eval.cli.options import command, output, path_argument
 
 
-def inspect(
-    file: Annotated[Path, Argument(metavar="FILE", help="A mesh or a cloud.", readable=False)],
-    json: Annotated[Path | None, Option(metavar="PATH", help="Write the facts as JSON; - is standard output.")] = None,
-) -> None:
+@command(path_argument("file"), output("--json", "The same facts."))
+def inspect(file: Path, json: Path | None) -> None:
     """Show what a file holds, as the evaluator reads it."""
     from chamfer_eval.io import load
     from chamfer_eval.output.table import fields

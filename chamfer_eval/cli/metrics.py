@@ -1,6 +1,9 @@
+import click
+
 from chamfer_eval.cli.console import show
 
 
+@click.command()
 def metrics() -> None:
     """List every metric's name, formula, direction and source."""
     from rich.table import Column

@@ -1,11 +1,11 @@
-from typing import Annotated
-
-from typer import Argument
+import click
 
 from chamfer_eval.cli.console import show
 
 
-def profiles(name: Annotated[str | None, Argument(metavar="[NAME]", help="A profile to print.")] = None) -> None:
+@click.command()
+@click.argument("name", required=False)
+def profiles(name: str | None) -> None:
     """List the profiles, or print one as YAML to copy and edit."""
     from chamfer_eval.output.table import ruled_table
     from chamfer_eval.profile import builtin_names, builtin_text, read_document

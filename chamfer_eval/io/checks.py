@@ -39,7 +39,7 @@ def checked(stored: Stored, path: str | None, *, normals: bool) -> Geometry:
     warnings, dropped, box = list(stored.warnings), np.empty(0, np.int32), Box.around(points)
 
     if not np.isfinite([box.low, box.high]).all():
-        finite = np.isfinite(points).all(axis=1)
+        finite = np.asarray(np.isfinite(points).all(axis=1))
         dropped = np.flatnonzero(~finite).astype(np.int32)
         if not finite.any():
             raise MalformedError(

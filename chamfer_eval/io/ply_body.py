@@ -23,14 +23,14 @@ Table = dict[str, Column]
 
 
 def text_tables(header: Header, rows: Rows) -> dict[str, Table]:
-    tables = {}
+    tables, numbers = {}, rows.values
     for element in header.elements:
         if not element.properties:
             continue
         records, rows = rows[: element.count], rows[element.count :]
         if len(records) < element.count:
             raise _truncated(element, len(records))
-        tables[element.name] = _columns(element, records.starts, records.widths, lambda _: (rows.values, 1))
+        tables[element.name] = _columns(element, records.starts, records.widths, lambda _: (numbers, 1))
     if len(rows):
         raise MalformedError(f"has more data than its header declares: {len(rows):,} extra lines")
     return tables

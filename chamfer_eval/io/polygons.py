@@ -10,7 +10,7 @@ from chamfer_eval.errors import MalformedError
 def triangulate(points: Floats, corners: Indices, sizes: Counts | None) -> Indices:
     """n - 2 triangles for each polygon of n corners, in the polygons' order. Without `sizes`, `corners` is 2D."""
     if sizes is None:
-        corners, sizes = corners.ravel(), np.broadcast_to(np.int64(corners.shape[1]), len(corners))
+        corners, sizes = corners.ravel(), np.broadcast_to(np.int64(corners.shape[-1]), len(corners))
     if sizes.min() < 3:
         raise MalformedError(f"has a face with fewer than 3 corners (face {sizes.argmin() + 1:,}); it may be cut")
     if sizes.max() == 3:
@@ -53,4 +53,4 @@ def unstrip(corners: Floats, sizes: Counts) -> Floats:
     odd = (places - np.maximum.accumulate(np.where(corners == -1, places, -1)))[:-2] % 2 == 0
     a, b, c = corners[:-2], corners[1:-1], corners[2:]
     real = (a != -1) & (b != -1) & (c != -1) & (a != b) & (b != c) & (a != c)
-    return np.column_stack([np.where(odd, b, a), np.where(odd, a, b), c])[real]
+    return np.column_stack([np.where(odd, b, a), np.where(odd, a, b), c]).compress(real, axis=0)

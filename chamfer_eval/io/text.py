@@ -3,9 +3,10 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from chamfer_eval.arrays import Counts, Floats
 from chamfer_eval.errors import MalformedError
@@ -36,13 +37,13 @@ class Rows:
         if len(self) and self.widths.min() < count:
             row = self.widths.argmin()
             raise MalformedError(f"{what} {row + 1:,} has {self.widths[row]} of its {count} numbers; it may be cut")
-        return self.values[self.starts[:, None] + np.arange(count)]
+        return np.asarray(self.values[self.starts[:, None] + np.arange(count)])
 
 
 def runs(starts: Counts, lengths: Counts, stride: int = 1) -> Counts:
     """The places of `lengths[r]` items from each `starts[r]` on, joined."""
     before = np.cumsum(lengths) - lengths
-    return np.repeat(starts - before * stride, lengths) + np.arange(lengths.sum()) * stride
+    return np.asarray(np.repeat(starts - before * stride, lengths) + np.arange(lengths.sum()) * stride)
 
 
 def parse_rows(text: str, whole: str | None = None) -> Rows:
@@ -63,7 +64,7 @@ def parse_rows(text: str, whole: str | None = None) -> Rows:
     return Rows(np.concatenate(values, dtype=np.float64), np.cumsum(width) - width, width)
 
 
-def _numbers(chunk: str, count: int, whole: str) -> Floats:
+def _numbers(chunk: str, count: int, whole: str) -> NDArray[Any]:
     line = chunk.replace("\n", " ")
     whole_numbers = not line.encode("ascii", "replace").translate(None, b"0123456789 ")  # which parse thrice as fast
     try:

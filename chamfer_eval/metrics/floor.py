@@ -62,7 +62,7 @@ def _probe(flat: Floats, radii: Floats, axes: Floats, curves: Flags, random: np.
     shape = len(flat), _PROBES
     turns = 2 * np.pi * (np.arange(_PROBES) + random.random(shape)) / _PROBES
     turns[curves] = np.pi * (np.arange(_PROBES) % 2)
-    reach = np.sqrt(random.uniform(*np.square(_RING), shape))
+    reach = np.sqrt(random.uniform(_RING[0] ** 2, _RING[1] ** 2, shape))
     probes = reach[..., None] * np.stack([np.cos(turns), np.sin(turns)], axis=-1)
 
     # Back in space, since the 1-norm depends on the orientation. Single precision is ample for an estimate.

@@ -36,10 +36,7 @@ def fields(rows: Iterable[tuple[str, object]]) -> Table:
 
 def result_table(result: Result) -> RenderableType:
     last = result.steps[-1]
-    inputs = [
-        ("pred", _input(result.inputs["pred"], last.pred)),
-        ("gt", _input(result.inputs["gt"], last.gt)),
-    ]
+    inputs = [*_input("pred", result.inputs["pred"], last.pred), *_input("gt", result.inputs["gt"], last.gt)]
     notes = [("recipe", f"{_FIDELITY[result.fidelity]}; seed {result.seed}")]
     if result.cut_off:
         notes.insert(0, ("cut off", ", ".join(f"{share:.2%} of {name}" for name, share in result.cut_off.items())))
@@ -52,9 +49,9 @@ def result_table(result: Result) -> RenderableType:
     return Group(plain(result.title, "bold"), fields(inputs), "", _metrics(result), "", fields(notes), signature)
 
 
-def _input(source: Input, tally: Tally) -> str:
+def _input(role: str, source: Input, tally: Tally) -> list[tuple[str, str]]:
     size = f"{source.faces:,} faces" if source.kind == "mesh" else f"{source.points:,} points"
-    return f"{source.path or source.kind}: {size}, {tally.scored:,} points scored"
+    return [(role, source.path or source.kind), ("", f"{size}; {tally.scored:,} points scored")]
 
 
 def _metrics(result: Result) -> Table:

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from chamfer_eval.arrays import Floats, Indices, Keys
-from chamfer_eval.spatial.jit import inlined, kernel
+from chamfer_eval.spatial.jit import inlined, kernel, signed, unsigned
 from chamfer_eval.spatial.keys import HALF, counting_sort
 from chamfer_eval.spatial.lanes import greater, lesser
 from chamfer_eval.threads import parallel_map, parallel_spans
@@ -33,7 +33,7 @@ class Tiles(NamedTuple):
 @inlined
 def _whole(value: float) -> int:
     """Rounded down. The clamp keeps the order, which is all that searching a range of cells needs."""
-    return np.int64(np.floor(lesser(greater(value, -1e18), 1e18)))
+    return signed(np.floor(lesser(greater(value, -1e18), 1e18)))
 
 
 @inlined
@@ -52,16 +52,20 @@ def map_tiles(work: Callable[[Tiles], Outcome], points: Floats, grid: Grid, tile
     """Call `work` in parallel on batches of tiles, each 2 ** tile_bits cells wide."""
     count = len(points)
     bits = min((count >> 11).bit_length(), 14)
-    tagged, keys, edges = np.empty(count, np.uint64), np.empty(count, np.uint64), np.empty((1 << bits) + 1, np.int32)
-    parallel_spans(lambda start, stop: _tag(points, start, stop, grid, tile_bits, tagged), count, _BATCH)
-    counting_sort(tagged, keys, 0, count, 32, bits, edges)
-    del tagged
+    keys, edges = np.empty(count, np.uint64), np.empty((1 << bits) + 1, np.int32)
+    counting_sort(_tile_keys(points, grid, tile_bits), keys, 0, count, 32, bits, edges)
     cuts = sorted({*np.searchsorted(edges, range(0, count, _BATCH)).tolist(), 1 << bits})
     return parallel_map(work, [Tiles(keys, edges[first : last + 1]) for first, last in pairwise(cuts)])
 
 
+def _tile_keys(points: Floats, grid: Grid, tile_bits: int) -> Keys:
+    keys = np.empty(len(points), np.uint64)
+    parallel_spans(lambda start, stop: _tag(points, start, stop, grid, tile_bits, keys), len(points), _BATCH)
+    return keys
+
+
 @kernel
 def _tag(points: Floats, start: int, stop: int, grid: Grid, tile_bits: int, keys: Keys) -> None:
-    for row in range(np.uint64(start), np.uint64(stop)):
+    for row in range(unsigned(start), unsigned(stop)):
         i, j, k = cell_of(points[row, 0], points[row, 1], points[row, 2], grid)
-        keys[row] = np.uint64(scramble(i >> tile_bits, j >> tile_bits, k >> tile_bits)) << HALF | row
+        keys[row] = unsigned(scramble(i >> tile_bits, j >> tile_bits, k >> tile_bits)) << HALF | row

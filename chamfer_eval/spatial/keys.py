@@ -3,10 +3,10 @@
 import numpy as np
 
 from chamfer_eval.arrays import Indices, Keys
-from chamfer_eval.spatial.jit import inlined, kernel
+from chamfer_eval.spatial.jit import inlined, kernel, unsigned
 
-HALF = np.uint64(32)
-ROW = np.uint64(2**32 - 1)
+HALF = unsigned(32)
+ROW = unsigned(2**32 - 1)
 
 
 @inlined
@@ -23,15 +23,15 @@ def counting_sort(source: Keys, target: Keys, start: int, stop: int, shift: int,
 
     The keys with digit d end up between `edges[d]` and `edges[d + 1]`.
     """
-    low, mask, one = np.uint64(shift), np.uint64((1 << bits) - 1), np.uint64(1)
-    for digit in range(np.uint64((1 << bits) + 1)):
+    low, mask, one = unsigned(shift), unsigned((1 << bits) - 1), unsigned(1)
+    for digit in range(unsigned((1 << bits) + 1)):
         edges[digit] = 0
-    for i in range(np.uint64(start), np.uint64(stop)):
+    for i in range(unsigned(start), unsigned(stop)):
         edges[(source[i] >> low & mask) + one] += 1
     edges[0] = offset = start
-    for digit in range(one, np.uint64((1 << bits) + 1)):
+    for digit in range(one, unsigned((1 << bits) + 1)):
         edges[digit], offset = offset, offset + edges[digit]
-    for i in range(np.uint64(start), np.uint64(stop)):
+    for i in range(unsigned(start), unsigned(stop)):
         key = source[i]
         cursor = (key >> low & mask) + one
         slot = edges[cursor]

@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from chamfer_eval.arrays import Floats, Indices
-from chamfer_eval.spatial.jit import inlined, kernel
+from chamfer_eval.spatial.jit import inlined, kernel, signed
 from chamfer_eval.spatial.lanes import greater, lesser
 from chamfer_eval.threads import parallel_spans
 
@@ -103,9 +103,9 @@ def _lattice(
                 elif not box[0, axis] <= origin <= box[1, axis]:
                     row_end = 0.0
             made = greater(row_end - j, 0.0)
-            for n in range(np.int64(made) if len(out) else 0):
+            for n in range(signed(made) if len(out) else 0):
                 b = (j + n + 0.5) / n2
                 for axis in range(3):
-                    out[np.int64(total) + n, axis] = e1[axis] * a + e2[axis] * b + corner[axis]
+                    out[signed(total) + n, axis] = e1[axis] * a + e2[axis] * b + corner[axis]
             counts[face] += made
             total += made

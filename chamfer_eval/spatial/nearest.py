@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chamfer_eval.arrays import Flags, Floats, Indices
-from chamfer_eval.spatial.jit import inlined, kernel
+from chamfer_eval.spatial.jit import inlined, kernel, signed, unsigned
 from chamfer_eval.spatial.lanes import first_lane, greatest, least, lesser, loader, store
 from chamfer_eval.spatial.norms import to_child, to_children, to_points
 from chamfer_eval.spatial.tree import FAN, PADDING, Nodes, Tree, load
@@ -61,7 +61,7 @@ def _walk(
     """Lower `best` for the packet that begins at `at`, and note where the scan that lowered each lane began."""
     x, y, z = load_packet(queries, (0, at)), load_packet(queries, (1, at)), load_packet(queries, (2, at))
     low, high = (least(x), least(y), least(z)), (greatest(x), greatest(y), greatest(z))
-    middle = np.uint64(at + PACKET // 2)
+    middle = unsigned(at + PACKET // 2)
     centre = queries[0, middle], queries[1, middle], queries[2, middle]
     bounds = load_packet(best, at)
     worst = greatest(bounds)
@@ -69,21 +69,21 @@ def _walk(
     while True:
         if entering >= 0:
             level += 1
-            frame, node = frames[np.uint64(level)], nodes[np.uint64(entering)]
+            frame, node = frames[unsigned(level)], nodes[unsigned(entering)]
             gaps, nearness = to_children(low, high, node, manhattan), to_children(centre, centre, node, manhattan)
             store(frame.gaps, 0, gaps)
             frame.node, entering = entering, -1
             pending, choice = gaps < worst, nearness <= least(nearness)
         else:
-            frame = frames[np.uint64(level)]
-            node = nodes[np.uint64(frame.node)]
+            frame = frames[unsigned(level)]
+            node = nodes[unsigned(frame.node)]
             pending = choice = frame.pending & (load(frame.gaps, 0) < worst)
         if not pending:
             if level == 0:
                 return
             level -= 1
             continue
-        k = np.uint64(first_lane(choice))
+        k = unsigned(first_lane(choice))
         frame.pending = pending & ~(1 << first_lane(choice))
         active = (1 << PACKET) - 1 if worst == np.inf else to_child(x, y, z, node, k, manhattan) < bounds
         if not active:
@@ -91,9 +91,9 @@ def _walk(
         if node.child[k]:
             entering = node.child[k]
             continue
-        start, stop = np.int64(node.start[k]), node.stop[k]
+        start, stop = signed(node.start[k]), node.stop[k]
         while active:
-            query = np.uint64(at + first_lane(active))
+            query = unsigned(at + first_lane(active))
             active &= active - 1
             point = queries[0, query], queries[1, query], queries[2, query]
             near, block = to_points(point, xyz, start, manhattan), start + FAN
@@ -103,7 +103,7 @@ def _walk(
         before, bounds = bounds, load_packet(best, at)
         improved = bounds < before if len(leaves) else 0
         while improved:
-            leaves[np.uint64(first_lane(improved))] = start
+            leaves[unsigned(first_lane(improved))] = start
             improved &= improved - 1
         worst = greatest(bounds)
 
@@ -129,7 +129,7 @@ def _search(
             _walk(queries, at, xyz, nodes, manhattan, best, leaves, frames)
         for query in range(at, min(at + PACKET, len(found))):
             point = queries[0, query], queries[1, query], queries[2, query]
-            block = np.int64(leaves[query - at])
+            block = signed(leaves[query - at])
             while 0 <= block < len(order):
                 hits = to_points(point, xyz, block, manhattan) <= best[query]
                 if hits:

@@ -6,15 +6,15 @@ from numpy.typing import NDArray
 from chamfer_eval.arrays import Floats, Indices
 from chamfer_eval.spatial.jit import kernel
 from chamfer_eval.spatial.lanes import first_lane, least, store
-from chamfer_eval.spatial.norms import to_children, to_points
 from chamfer_eval.spatial.nearest import FRAME
+from chamfer_eval.spatial.norms import to_children, to_points
 from chamfer_eval.spatial.tree import FAN, Nodes, Tree, load
 from chamfer_eval.threads import parallel_spans
 
 
 def k_nearest(queries: Floats, target: Tree, k: int) -> Indices:
     """For each of the (n, 3) queries, the places in `target.xyz` of its k nearest, nearest first. Needs k targets."""
-    places = np.empty((len(queries), k), np.int32)
+    queries, places = np.ascontiguousarray(queries), np.empty((len(queries), k), np.int32)
 
     def work(start: int, stop: int) -> None:
         scratch = np.empty(k), np.empty(FAN), np.empty(target.levels, FRAME)

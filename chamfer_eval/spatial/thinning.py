@@ -5,12 +5,14 @@ A point that a neighbouring tile might affect *waits*, and so does any later poi
 point has a kept neighbour, so together they are a smaller instance of the same problem, for the next round.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from chamfer_eval.arrays import Bytes, Flags, Floats, Indices, Keys
 from chamfer_eval.spatial.grid import Grid, Tiles, cell_of, map_tiles, scramble
-from chamfer_eval.spatial.jit import inlined, kernel
+from chamfer_eval.spatial.jit import inlined, kernel, signed, unsigned
 from chamfer_eval.spatial.keys import HALF, ROW, bit_length, counting_sort
 from chamfer_eval.spatial.norms import to_points
 from chamfer_eval.spatial.tree import FAN
@@ -46,7 +48,7 @@ def _round(points: Floats, spacing: float, priorities: Priorities, tile_bits: in
 
     def settle(tiles: Tiles) -> None:
         room = tiles.largest + FAN
-        scratch = (
+        scratch: tuple[Any, ...] = (
             np.empty((3, room)),
             *np.empty((2, room), np.uint64),
             *np.empty((3, 2 * room), np.int32),
@@ -64,7 +66,7 @@ def _round(points: Floats, spacing: float, priorities: Priorities, tile_bits: in
 @inlined
 def _slot(i: int, j: int, k: int, bits: int) -> int:
     """Cells that are neighbours along x get consecutive slots, so that one scan covers them."""
-    return (i + scramble(np.int64(0), j, k)) & ((1 << bits) - 1)
+    return (i + scramble(signed(0), j, k)) & ((1 << bits) - 1)
 
 
 @kernel
@@ -88,25 +90,25 @@ def _settle(
     """Give a verdict on each point of these tiles. `near[v]` has a bit for each point close to one with verdict v."""
     reach = grid[3] / 2
     for group in range(len(groups) - 1):
-        first, count = np.uint64(groups[group]), np.int64(groups[group + 1] - groups[group])
+        first, count = unsigned(groups[group]), signed(groups[group + 1] - groups[group])
         bits = bit_length(count + FAN - 1)
 
         # Lay the points out by cell.
-        for n in range(np.uint64(count)):
+        for n in range(unsigned(count)):
             row = keys[first + n] & ROW
             i, j, k = cell_of(points[row, 0], points[row, 1], points[row, 2], grid)
-            unsorted[n] = np.uint64(_slot(i, j, k, bits)) << HALF | n
-        counting_sort(unsorted, visits, np.int64(0), count, np.int64(32), bits, slots)
-        for place in range(np.uint64(count)):
+            unsorted[n] = unsigned(_slot(i, j, k, bits)) << HALF | n
+        counting_sort(unsorted, visits, signed(0), count, signed(32), bits, slots)
+        for place in range(unsigned(count)):
             n = visits[place] & ROW
             rows[place] = row = keys[first + n] & ROW
             xyz[0, place], xyz[1, place], xyz[2, place] = points[row, 0], points[row, 1], points[row, 2]
-            unsorted[n] = np.uint64(priorities[row]) << HALF | place
-        for block in range(np.uint64((count + FAN - 1) // FAN)):
+            unsorted[n] = unsigned(priorities[row]) << HALF | place
+        for block in range(unsigned((count + FAN - 1) // FAN)):
             near[_KEPT, block] = near[_WAITING, block] = 0
 
         # Order the visits: by the priority's top bits, then by insertion.
-        counting_sort(unsorted, visits, np.int64(0), count, 64 - bits, bits, spare)
+        counting_sort(unsorted, visits, signed(0), count, 64 - bits, bits, spare)
         for turn in range(1, count):
             visit = visits[turn]
             while turn > 0 and visits[turn - 1] >> HALF > visit >> HALF:
@@ -116,21 +118,21 @@ def _settle(
         effort = _EFFORT * count
         for turn in range(count):
             place = visits[turn] & ROW
-            byte, bit = place // np.uint64(FAN), place % np.uint64(FAN)
-            if near[_KEPT, byte] >> bit & np.uint64(1):
+            byte, bit = place // unsigned(FAN), place % unsigned(FAN)
+            if near[_KEPT, byte] >> bit & unsigned(1):
                 continue
             point = x, y, z = xyz[0, place], xyz[1, place], xyz[2, place]
             i0, j0, k0 = cell_of(x - reach, y - reach, z - reach, grid)
             i1, j1, k1 = cell_of(x + reach, y + reach, z + reach, grid)
-            unsure = ((i0 ^ i1) | (j0 ^ j1) | (k0 ^ k1)) >> tile_bits or near[_WAITING, byte] >> bit & np.uint64(1)
+            unsure = ((i0 ^ i1) | (j0 ^ j1) | (k0 ^ k1)) >> tile_bits or near[_WAITING, byte] >> bit & unsigned(1)
             verdict = _WAITING if tile_bits < _ONE_TILE and (unsure or effort < 0) else _KEPT
             verdicts[rows[place]] = verdict
             if verdict == _WAITING and effort < 0:
                 continue
             for j in range(j0, j1 + 1):
                 for k in range(k0, k1 + 1):
-                    low, high = np.uint64(_slot(i0, j, k, bits)), np.uint64(_slot(i1, j, k, bits) + 1)
+                    low, high = unsigned(_slot(i0, j, k, bits)), unsigned(_slot(i1, j, k, bits) + 1)
                     start, stop = (slots[low], slots[high]) if low < high else (np.int32(0), np.int32(count))
                     for at in range(start & -FAN, stop if start < stop else 0, FAN):
-                        near[verdict, np.uint64(at // FAN)] |= to_points(point, xyz, at, False) <= spacing * spacing
+                        near[verdict, unsigned(at // FAN)] |= to_points(point, xyz, at, False) <= spacing * spacing
                         effort -= 1

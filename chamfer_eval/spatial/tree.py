@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chamfer_eval.arrays import Floats, Indices, Keys
-from chamfer_eval.spatial.jit import inlined, kernel
+from chamfer_eval.spatial.jit import inlined, kernel, signed, unsigned
 from chamfer_eval.spatial.keys import HALF, ROW
 from chamfer_eval.spatial.lanes import greater, greatest, least, lesser, loader
 from chamfer_eval.spatial.morton import DIGIT_BITS, morton_sort
@@ -70,7 +70,7 @@ def _split(keys: Keys, start: int, stop: int) -> int:
     size = stop - start
     while size > 1:
         half = size >> 1
-        probe = first ^ keys[np.uint64(start + half)]
+        probe = first ^ keys[unsigned(start + half)]
         start += half * (probe <= (probe ^ top))  # true when `probe` lacks the highest bit of `top`
         size -= half
     return start + 1
@@ -89,7 +89,7 @@ def _branch(
             for k in range(1, free):
                 if node.stop[k] - node.start[k] > node.stop[largest] - node.start[largest]:
                     largest = k
-            start, stop = np.int64(node.start[largest]), np.int64(node.stop[largest])
+            start, stop = signed(node.start[largest]), signed(node.stop[largest])
             if stop - start <= LEAF:
                 break
             if (keys[start] ^ keys[stop - 1]) >> HALF == 0:  # not coded yet, or crowded into one cell by an outlier
@@ -107,7 +107,7 @@ def _branch(
 
 @kernel
 def _gather(points: Floats, keys: Keys, start: int, stop: int, xyz: Floats, order: Indices) -> None:
-    for i in range(np.uint64(start), np.uint64(stop)):
+    for i in range(unsigned(start), unsigned(stop)):
         order[i] = row = keys[i] & ROW
         xyz[0, i], xyz[1, i], xyz[2, i] = points[row, 0], points[row, 1], points[row, 2]
 

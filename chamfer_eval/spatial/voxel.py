@@ -4,7 +4,7 @@ import numpy as np
 
 from chamfer_eval.arrays import Counts, Floats, Indices, Keys
 from chamfer_eval.spatial.grid import Grid, Tiles, cell_of, map_tiles, scramble
-from chamfer_eval.spatial.jit import kernel
+from chamfer_eval.spatial.jit import kernel, signed
 from chamfer_eval.spatial.keys import ROW, bit_length
 
 _TILE_BITS = 6
@@ -29,17 +29,17 @@ def _average(
     """Returns the number of voxels. `table` hashes into `cells`, whose columns are a voxel's i, j, k and count."""
     done = 0
     for group in range(len(groups) - 1):
-        mask, used = (2 << bit_length(np.int64(groups[group + 1] - groups[group]))) - 1, 0
+        mask, used = (2 << bit_length(signed(groups[group + 1] - groups[group]))) - 1, 0
         for slot in range(mask + 1):
             table[slot] = -1
         for n in range(groups[group], groups[group + 1]):
             row = keys[n] & ROW
             i, j, k = cell_of(points[row, 0], points[row, 1], points[row, 2], grid)
             slot = scramble(i, j, k) & mask
-            cell = np.int64(table[slot])
+            cell = signed(table[slot])
             while cell >= 0 and (cells[cell, 0] != i or cells[cell, 1] != j or cells[cell, 2] != k):
                 slot = (slot + 1) & mask
-                cell = np.int64(table[slot])
+                cell = signed(table[slot])
             if cell < 0:
                 table[slot] = cell = used
                 used += 1

@@ -1,0 +1,1 @@
+"""Workloads, and the timing of chamfer-eval beside its peers."""
