@@ -36,9 +36,9 @@ def checked(stored: Stored, path: str | None, *, normals: bool) -> Geometry:
         raise MalformedError("holds no points", "An empty reconstruction has no score; check the job that made it.")
     corners = None if stored.corners is None or not stored.corners.size else _indices(stored.corners, len(points))
     directions = _floats(stored.normals) if normals and stored.normals is not None else None
-    warnings, dropped, box = list(stored.warnings), np.empty(0, np.int32), Box.around(points)
+    warnings, dropped, reach = list(stored.warnings), np.empty(0, np.int32), _reach(points)
 
-    if not np.isfinite([box.low, box.high]).all():
+    if not np.isfinite(reach):
         finite = np.asarray(np.isfinite(points).all(axis=1))
         dropped = np.flatnonzero(~finite).astype(np.int32)
         if not finite.any():
@@ -53,14 +53,13 @@ def checked(stored: Stored, path: str | None, *, normals: bool) -> Geometry:
             corners = (np.cumsum(finite, dtype=np.int32) - 1)[corners]
         warnings.append(f"dropped {len(dropped):,} of {len(points):,} points that are not finite")
         points, directions = points[finite], None if directions is None else directions[finite]
-        box = Box.around(points)
+        reach = _reach(points)
 
-    reach = float(np.abs([box.low, box.high]).max())
     if reach > MAX_COORDINATE:
         raise MalformedError(
             f"has a coordinate of {reach:.3g}, past the limit of {MAX_COORDINATE:g}", "Remove the outliers."
         )
-    if stored.points[0].dtype.str[1:] == "f4" and 0 < 1e-4 * box.longest_edge < (step := np.spacing(np.float32(reach))):
+    if stored.points[0].dtype.str[1:] == "f4" and _is_coarse(step := float(np.spacing(np.float32(reach))), points):
         warnings.append(f"float32 resolves only steps of {step:.2g} this far from the origin; store it as float64")
 
     cloud = Geometry(points).in_3d()
@@ -88,6 +87,18 @@ def _floats(source: Columns) -> Floats:
 
     parallel_spans(convert, count, BATCH)
     return points
+
+
+def _reach(points: Floats) -> float:
+    """The largest magnitude of a coordinate; NaN if any is."""
+    extremes = parallel_spans(lambda a, b: (points[a:b].min(), points[a:b].max()), len(points), 4 * BATCH)
+    return float(np.abs(extremes).max())
+
+
+def _is_coarse(step: float, points: Floats) -> bool:
+    """Whether a step is over 1/10,000 of the extent. A few of the points nearly always settle it."""
+    few = points[:: len(points) // 1000 + 1]
+    return step > 1e-4 * Box.around(few).longest_edge and step > 1e-4 * Box.around(points).longest_edge > 0
 
 
 def _indices(corners: Numbers, vertices: int) -> Indices:

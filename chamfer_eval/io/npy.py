@@ -27,6 +27,8 @@ def read_npy(path: Path) -> Stored:
 
 def from_array(array: Numbers) -> Stored:
     """Points from the first columns, and normals from the next three if those have unit length."""
+    if {"x", "y", "z"} <= set(fields := array.dtype.names or ()):
+        array = np.stack([array[name] for name in ("x", "y", "z", "nx", "ny", "nz") if name in fields], axis=-1)
     if array.dtype.kind not in "fiu":
         raise MalformedError(f"holds values of type {array.dtype}, not numbers", "Give an (N, 3) array of floats.")
     table = array[0] if array.ndim == 3 and len(array) == 1 else array

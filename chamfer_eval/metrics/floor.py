@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 
 from chamfer_eval import spatial
-from chamfer_eval.arrays import Flags, Floats
+from chamfer_eval.arrays import Counts, Flags, Floats
 from chamfer_eval.metrics.distances import Cloud, Distances, Norm
 
 _MIN_POINTS = 500  # with fewer, a patch is too much of the shape to be flat
@@ -36,7 +36,8 @@ def _patches(queries: Cloud, target: Cloud, random: np.random.Generator) -> tupl
     scored = np.arange(len(queries.tree.order)) if queries.scored is None else np.flatnonzero(queries.scored)
     picks = scored[((np.arange(_PATCHES) + random.random(_PATCHES)) * len(scored) / _PATCHES).astype(int)]
     samples = target.tree.xyz.T
-    centres = samples[spatial.k_nearest(queries.tree.xyz.T[picks], target.tree, 1)[:, 0]]
+    starts = queries.tree.xyz.T[picks]
+    centres = samples[spatial.k_nearest(starts, target.tree, 1)[:, 0]]
     offsets = samples[spatial.k_nearest(centres, target.tree, _NEIGHBOURS)] - centres[:, None]
     reach = np.sqrt(np.einsum("pnd,pnd->pn", offsets, offsets))
     radii = reach[:, -1]
@@ -51,11 +52,26 @@ def _patches(queries: Cloud, target: Cloud, random: np.random.Generator) -> tupl
         # Each sample keeps its distance from the centre: that preserves density under curvature and noise.
         flat *= np.nan_to_num(reach / np.hypot(flat[..., 0], flat[..., 1]) / radii[:, None], posinf=0)[..., None]
 
-    # A floater's patch is huge and thick; one on the rim of a hole is lopsided.
-    thin = curves | (thickness < np.where(radii < 3 * np.median(radii), 0.5, 0.1) * width)
-    usable = thin & (np.hypot(*flat.mean(axis=1).T) < 0.2) & (radii > 0)
-    usable &= thin.mean() > 0.5 and usable.mean() > 0.1
-    return flat[usable], radii[usable], axes[usable], curves[usable]
+    # A floater's patch is huge and thick, or hollow. One on the rim of a hole is lopsided.
+    spacings, gaps = reach[:, _NEIGHBOURS // 8], np.linalg.norm(starts - centres, axis=1)
+    sharp = np.where(curves, width < 0.01 * length, thickness < 0.2 * width)
+    thin = sharp | ((curves | (thickness < 0.5 * width)) & (radii < 3 * np.median(radii)))
+    filled = thin & (spacings < 0.6 * radii) & (gaps < np.maximum(spacings, 3 * np.median(gaps)))
+    usable = filled & (np.hypot(*flat.mean(axis=1).T) < 0.2)
+    usable &= thin.mean() > 0.5 and usable.mean() > 0.05
+    chosen = _with_stand_ins(usable, filled & sharp & (gaps < spacings / 2), spacings)
+    return flat[chosen], radii[chosen], axes[chosen], curves[chosen]
+
+
+def _with_stand_ins(usable: Flags, covered: Flags, spacings: Floats) -> Counts:
+    """The usable patches, and one of like spacing for each other whose query lies among the samples.
+
+    Patches are lopsided where the density changes too, and merely leaving those out would favour the dense side.
+    """
+    donors = np.flatnonzero(usable)[np.argsort(spacings[usable])]
+    if not len(donors):
+        return donors
+    return np.concatenate([donors, donors[np.searchsorted(spacings[donors[:-1]], spacings[covered & ~usable])]])
 
 
 def _probe(flat: Floats, radii: Floats, axes: Floats, curves: Flags, random: np.random.Generator) -> dict[Norm, Floats]:

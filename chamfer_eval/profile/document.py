@@ -24,7 +24,7 @@ Data = dict[str, Any]
 class Document:
     origin: str
     data: Data  # its `steps` map ids to steps, in order; shared, so never changed in place
-    own_values: tuple[str, ...] = ()  # those not inherited, which must be in use
+    own_values: tuple[str, ...] = ()  # those that the user wrote, which must be in use
     files: tuple[Path, ...] = ()
 
 
@@ -86,7 +86,8 @@ def read_document(
 
 @cache
 def _builtin(name: str) -> Document:
-    return _inherit(parse_yaml(builtin_text(name), name), f"profile {name!r}", name, _CONFIGS, ())
+    document = _inherit(parse_yaml(builtin_text(name), name), f"profile {name!r}", name, _CONFIGS, ())
+    return Document(document.origin, document.data)
 
 
 def _inherit(data: Any, origin: str, name: str, folder: Path, heirs: tuple[Path, ...]) -> Document:

@@ -63,7 +63,8 @@ def resolve(document: Document) -> Profile:
     profile = convert(fill(data | {"steps": list(data["steps"].values())}), Profile, document.origin)
     for name in document.own_values:
         if name not in used:
-            raise ProfileError(document.origin, f"nothing uses the value {name!r}", suggest(name, sorted(used)))
+            remedy = suggest(name, sorted(used)) if used else f"Use it as ${name}, or remove it."
+            raise ProfileError(document.origin, f"nothing uses the value {name!r}", remedy)
     if profile.dataset is not None and profile.dataset not in DATASETS:
         raise ProfileError(
             document.origin, f"there is no dataset {profile.dataset!r}", suggest(profile.dataset, DATASETS)

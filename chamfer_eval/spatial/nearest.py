@@ -28,18 +28,15 @@ def search(
     queries: Tree, target: Tree, *, manhattan: bool = False, wanted: Flags | None = None, rows: bool = False
 ) -> Matches:
     """The nearest target to each query, in the queries' sorted order. `wanted`, in that order too, picks queries."""
-    count = len(queries.order)
-    best, found = np.empty(count + PACKET), np.empty(count if rows else 0, np.int32)
-    best[count:] = 0
+    count, levels = len(queries.order), target.levels
+    best, found = np.full(count + PACKET, np.inf), np.empty(count if rows else 0, np.int32)
+    best[count:] = 0  # nothing is nearer than that, so such a lane never searches
+    if wanted is not None:
+        best[:count][~wanted] = 0
 
     def work(start: int, stop: int) -> None:
-        best[start:stop] = np.inf if wanted is None else np.where(wanted[start:stop], np.inf, 0.0)
-        leaves, frames = np.full(PACKET if rows else 0, -1, np.int32), np.empty(target.levels, FRAME)
-        _search(
-            queries.xyz, start, stop, target.xyz, target.order, target.nodes, manhattan, best, found, leaves, frames
-        )
-        if not manhattan:
-            np.sqrt(best[start:stop], out=best[start:stop])
+        scratch = np.empty(PACKET if rows else 0, np.int32), np.empty(levels, FRAME)
+        _search(queries.xyz, start, stop, *target, manhattan, best, found, *scratch)
 
     parallel_spans(work, count, 512 * PACKET)
     if wanted is None:
@@ -123,6 +120,8 @@ def _search(
     frames: NDArray[np.void],
 ) -> None:
     for at in range(start, stop, PACKET):
+        for lane in range(len(leaves)):
+            leaves[lane] = -1
         if manhattan:  # the branch lets LLVM specialise the walk for each norm
             _walk(queries, at, xyz, nodes, manhattan, best, leaves, frames)
         else:
@@ -133,6 +132,8 @@ def _search(
             while 0 <= block < len(order):
                 hits = to_points(point, xyz, block, manhattan) <= best[query]
                 if hits:
-                    found[query], leaves[query - at] = order[block + first_lane(hits)], -1
+                    found[query] = order[block + first_lane(hits)]
                     break
                 block += FAN
+    for query in range(unsigned(start), unsigned(start if manhattan else stop)):
+        best[query] = np.sqrt(best[query])

@@ -1,0 +1,37 @@
+"""The manual's examples run, and say what the program says."""
+
+import re
+
+import pytest
+
+import chamfer_eval as ce
+from tests.shapes import ROOT, SAMPLES
+
+
+def blocks(page, language):
+    return re.findall(rf"(?s)```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"))
+
+
+@pytest.fixture(autouse=True)
+def _in_the_checkout(monkeypatch):
+    monkeypatch.chdir(ROOT)
+
+
+def test_the_readme_shows_rows_of_the_real_table(shell):
+    command = next(block for block in blocks("README.md", "sh") if block.startswith("chamfer-eval"))
+    printed = [line.split() for line in shell(*command.split()[1:])[1].splitlines()]
+    for line in blocks("README.md", "text")[0].splitlines():
+        assert line.split() in printed or line == "..."
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_python_examples_run(page):
+    names = {}
+    exec(blocks(page, "python")[0], names)
+    assert names["result"].metrics["chamfer_l1"] == ce.evaluate(*SAMPLES, "dtu").metrics["chamfer_l1"]
+
+
+def test_the_example_profile_is_valid(tmp_path):
+    (tmp_path / "rooms.yaml").write_text(blocks("docs/profiles.md", "yaml")[0])
+    result = ce.evaluate(*SAMPLES, tmp_path / "rooms.yaml", scale=0.1, gt_scale=0.1)
+    assert list(result.metrics)[:2] == ["fscore", "chamfer_l1"]
