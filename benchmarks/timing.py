@@ -65,10 +65,10 @@ def run_call(call: Callable[[], Any]) -> Run:
     return Run(time.perf_counter() - start, output)
 
 
-def best_of(attempt: Callable[[], Run], budget: float = 8.0) -> Run:
-    """The fastest of the runs that start within `budget` seconds, 25 at most."""
+def best_of(attempt: Callable[[], Run], budget: float = 4.0) -> Run:
+    """The fastest of the runs that start within `budget` seconds."""
     runs = [attempt()]
-    while sum(run.seconds for run in runs) < budget and len(runs) < 25:
+    while sum(run.seconds for run in runs) < budget:
         runs.append(attempt())
     return min(runs, key=lambda run: run.seconds)
 

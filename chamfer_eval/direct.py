@@ -7,7 +7,8 @@ import numpy as np
 from chamfer_eval import spatial
 from chamfer_eval.arrays import Counts, Floats
 from chamfer_eval.errors import InputError, UsageError
-from chamfer_eval.io import Source, read_pair
+from chamfer_eval.geometry import Geometry
+from chamfer_eval.io.objects import Source, as_geometry, require_same_dimensions
 from chamfer_eval.metrics import find_metric
 from chamfer_eval.metrics.distances import Cloud, Comparison
 from chamfer_eval.threads import limit_threads, parallel_map
@@ -37,16 +38,17 @@ def nearest(
     return distances, rows
 
 
-def _clouds(first: Source, second: Source, names: tuple[str, str]) -> list[Cloud]:
-    geometries = read_pair(first, second, names)
-    for geometry, name in zip(geometries, names, strict=True):
-        if geometry.kind == "mesh":
-            raise InputError(
-                geometry.path or name, "is a mesh", "Pass its vertices, or let evaluate() sample its surface."
-            )
-        if len(geometry.dropped):
-            cause = f"has {len(geometry.dropped):,} points that are not finite, first in row {geometry.dropped[0]:,}"
-            raise InputError(
-                geometry.path or name, cause, "Remove them, or use evaluate(), which drops and counts them."
-            )
-    return parallel_map(lambda geometry: Cloud.of(geometry.points), geometries)
+def _clouds(first: Source, second: Source, names: tuple[str, str]) -> tuple[Cloud, Cloud]:
+    (a, cloud_a), (b, cloud_b) = parallel_map(lambda entry: _cloud(*entry), zip((first, second), names, strict=True))
+    require_same_dimensions(a, b, names)
+    return cloud_a, cloud_b
+
+
+def _cloud(source: Source, name: str) -> tuple[Geometry, Cloud]:
+    geometry = as_geometry(source, name)
+    if geometry.kind == "mesh":
+        raise InputError(geometry.path or name, "is a mesh", "Pass its vertices, or let evaluate() sample its surface.")
+    if len(geometry.dropped):
+        cause = f"has {len(geometry.dropped):,} points that are not finite, first in row {geometry.dropped[0]:,}"
+        raise InputError(geometry.path or name, cause, "Remove them, or use evaluate(), which drops and counts them.")
+    return geometry, Cloud.of(geometry.in_3d().points)

@@ -47,7 +47,7 @@ class Dtu:
         return "masks:official" if scene else "masks:none"
 
     def caption(self, scene: Scene | None) -> str:
-        return f"{scene.name} with its official masks" if scene else "DTU-style, no masks applied"
+        return f"{scene.name} with its official masks" if scene else "the paper's protocol, with no masks applied"
 
 
 def _official(gt: Path | None) -> int | None:

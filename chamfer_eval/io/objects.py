@@ -75,12 +75,15 @@ def _array(source: Source) -> Numbers:
         raise MalformedError(f"is not an array ({error})", "Give an (N, 3) array, or (vertices, faces).") from None
 
 
-def read_pair(pred: Source, gt: Source, names: tuple[str, str] = ("pred", "gt")) -> tuple[Geometry, Geometry]:
-    """Both in 3D, having checked that they have the same number of dimensions."""
-    first, second = as_geometry(pred, names[0]), as_geometry(gt, names[1])
-    if first.points.shape[1] != second.points.shape[1]:
-        cause = (
-            f"has {first.points.shape[1]}D points, but {second.path or names[1]} has {second.points.shape[1]}D points"
-        )
-        raise InputError(first.path or names[0], cause, "Give both with two coordinates, or both with three.")
+def read_pair(pred: Source, gt: Source) -> tuple[Geometry, Geometry]:
+    """Both in 3D."""
+    first, second = as_geometry(pred, "pred"), as_geometry(gt, "gt")
+    require_same_dimensions(first, second, ("pred", "gt"))
     return first.in_3d(), second.in_3d()
+
+
+def require_same_dimensions(first: Geometry, second: Geometry, names: tuple[str, str]) -> None:
+    ours, theirs = first.points.shape[1], second.points.shape[1]
+    if ours != theirs:
+        cause = f"has {ours}D points, but {second.path or names[1]} has {theirs}D points"
+        raise InputError(first.path or names[0], cause, "Give both with two coordinates, or both with three.")

@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 from chamfer_eval.arrays import Flags, Floats, Indices
 from chamfer_eval.spatial.jit import inlined, kernel, signed, unsigned
 from chamfer_eval.spatial.lanes import first_lane, greatest, least, lesser, loader, store
-from chamfer_eval.spatial.norms import to_child, to_children, to_points
+from chamfer_eval.spatial.norms import length, to_child, to_children, to_points
 from chamfer_eval.spatial.tree import FAN, PADDING, Nodes, Tree, load
 from chamfer_eval.threads import parallel_spans
 
 PACKET = PADDING
+_ALL = (1 << PACKET) - 1
 # One level of a walk: how far the node's children are, and a bit for each that is still to visit.
 FRAME = np.dtype([("gaps", np.float64, FAN), ("node", np.int64), ("pending", np.int64)], align=True)
 
@@ -29,14 +30,12 @@ def search(
 ) -> Matches:
     """The nearest target to each query, in the queries' sorted order. `wanted`, in that order too, picks queries."""
     count, levels = len(queries.order), target.levels
-    best, found = np.full(count + PACKET, np.inf), np.empty(count if rows else 0, np.int32)
-    best[count:] = 0  # nothing is nearer than that, so such a lane never searches
-    if wanted is not None:
-        best[:count][~wanted] = 0
+    best, found = np.empty(count + PACKET), np.empty(count if rows else 0, np.int32)
+    asked = np.empty(0, bool) if wanted is None else wanted
 
     def work(start: int, stop: int) -> None:
         scratch = np.empty(PACKET if rows else 0, np.int32), np.empty(levels, FRAME)
-        _search(queries.xyz, start, stop, *target, manhattan, best, found, *scratch)
+        _search(queries.xyz, start, stop, *target, manhattan, asked, best, found, *scratch)
 
     parallel_spans(work, count, 512 * PACKET)
     if wanted is None:
@@ -67,10 +66,13 @@ def _walk(
         if entering >= 0:
             level += 1
             frame, node = frames[unsigned(level)], nodes[unsigned(entering)]
-            gaps, nearness = to_children(low, high, node, manhattan), to_children(centre, centre, node, manhattan)
+            gaps = to_children(low, high, node, manhattan)
             store(frame.gaps, 0, gaps)
             frame.node, entering = entering, -1
-            pending, choice = gaps < worst, nearness <= least(nearness)
+            pending, choice = gaps < worst, gaps <= least(gaps)
+            if worst == np.inf and choice & (choice - 1):  # a good first leaf gives good bounds
+                gaps = to_children(centre, centre, node, manhattan)
+                choice = gaps <= least(gaps)
         else:
             frame = frames[unsigned(level)]
             node = nodes[unsigned(frame.node)]
@@ -82,14 +84,20 @@ def _walk(
             continue
         k = unsigned(first_lane(choice))
         frame.pending = pending & ~(1 << first_lane(choice))
-        active = (1 << PACKET) - 1 if worst == np.inf else to_child(x, y, z, node, k, manhattan) < bounds
+        active = _ALL if worst == np.inf else to_child(x, y, z, node, k, manhattan) < bounds
         if not active:
             continue
         if node.child[k]:
             entering = node.child[k]
             continue
         start, stop = signed(node.start[k]), node.stop[k]
-        while active:
+        if active == _ALL:  # the lanes take the packet
+            lowered = bounds
+            for i in range(unsigned(start), unsigned(stop)):
+                lowered = lesser(length(xyz[0, i] - x, xyz[1, i] - y, xyz[2, i] - z, manhattan), lowered)
+            store(best, at, lowered)
+            active = 0
+        while active:  # the lanes take the leaf, for one query after another
             query = unsigned(at + first_lane(active))
             active &= active - 1
             point = queries[0, query], queries[1, query], queries[2, query]
@@ -114,12 +122,17 @@ def _search(
     order: Indices,
     nodes: Nodes,
     manhattan: bool,
+    wanted: Flags,
     best: Floats,
     found: Indices,
     leaves: Indices,
     frames: NDArray[np.void],
 ) -> None:
     for at in range(start, stop, PACKET):
+        for query in range(
+            unsigned(at), unsigned(at + PACKET)
+        ):  # nothing is nearer than 0, so that lane never searches
+            best[query] = np.inf if query < unsigned(stop) and (not len(wanted) or wanted[query]) else 0.0
         for lane in range(len(leaves)):
             leaves[lane] = -1
         if manhattan:  # the branch lets LLVM specialise the walk for each norm

@@ -24,12 +24,19 @@ def to_points(point: Point, xyz: Floats, start: int, manhattan: bool) -> Lanes:
 
 
 @inlined
+def _gap(low: float, high: float, lows: Lanes, highs: Lanes) -> Lanes:
+    """Between intervals: from the earlier end to the later start, or 0 if they overlap."""
+    end = lesser(highs, high)
+    return greater(greater(lows, low), end) - end
+
+
+@inlined
 def to_children(low: Point, high: Point, node: Node, manhattan: bool) -> Lanes:
     """From one box to the boxes of a node's children."""
-    dx = greater(load(node.low, (0, 0)) - high[0], low[0] - load(node.high, (0, 0)))
-    dy = greater(load(node.low, (1, 0)) - high[1], low[1] - load(node.high, (1, 0)))
-    dz = greater(load(node.low, (2, 0)) - high[2], low[2] - load(node.high, (2, 0)))
-    return length(greater(dx, 0.0), greater(dy, 0.0), greater(dz, 0.0), manhattan)
+    dx = _gap(low[0], high[0], load(node.low, (0, 0)), load(node.high, (0, 0)))
+    dy = _gap(low[1], high[1], load(node.low, (1, 0)), load(node.high, (1, 0)))
+    dz = _gap(low[2], high[2], load(node.low, (2, 0)), load(node.high, (2, 0)))
+    return length(dx, dy, dz, manhattan)
 
 
 @inlined

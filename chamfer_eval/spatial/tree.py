@@ -13,7 +13,7 @@ from chamfer_eval.spatial.morton import DIGIT_BITS, morton_sort
 from chamfer_eval.threads import parallel_spans
 
 FAN = 8
-LEAF = 48
+LEAF = 64
 PADDING = 16  # lets a kernel load whole vectors at the end of the points
 
 # One column per child. An unused child has no points and an empty box.
