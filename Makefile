@@ -22,7 +22,8 @@ parity: $(VENV)/.has-test $(VENV)/.has-peers
 
 # For example: make bench DTUEVAL=../DTUeval-python/eval.py JOBS="dtu nearest"
 bench: $(VENV)/.has-test $(VENV)/.has-peers
-	$(BIN)/python -m benchmarks $(JOBS) $(if $(DATA),--data "$(DATA)") $(if $(DTUEVAL),--dtueval "$(DTUEVAL)")
+	$(BIN)/python -m benchmarks $(JOBS) $(if $(DATA),--data "$(DATA)") $(if $(DTUEVAL),--dtueval "$(DTUEVAL)") \
+	  $(if $(TNT),--tnt "$(TNT)")
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

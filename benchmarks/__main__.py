@@ -10,7 +10,7 @@ from benchmarks.timing import Row, run_command
 
 PAGE = Path(__file__).parents[1] / "docs/performance.md"
 # Whole processes come first, while this one is too small to inflate their peak memory.
-JOBS = {job.__name__: job for job in (commands.dtu, commands.pair, commands.first_run, calls.nearest)}
+JOBS = {job.__name__: job for job in (commands.dtu, commands.tnt, commands.pair, commands.first_run, calls.nearest)}
 
 
 def record(row: Row) -> None:
@@ -25,6 +25,7 @@ def main() -> None:
     parser.add_argument("jobs", nargs="*", help=f"any of {', '.join(JOBS)}; all by default")
     parser.add_argument("--data", type=Path, default=Path("build/workloads"), help="made if it does not exist")
     parser.add_argument("--dtueval", help="the path of DTUeval-python's eval.py")
+    parser.add_argument("--tnt", help="the path of the Tanks and Temples toolbox's run.py")
     args = parser.parse_args()
     if unknown := set(args.jobs) - set(JOBS):
         parser.error(f"no such job: {', '.join(unknown)}")

@@ -1,6 +1,7 @@
 """Jobs timed as whole processes."""
 
 import json
+import re
 import sys
 import tempfile
 from argparse import Namespace
@@ -13,6 +14,8 @@ from benchmarks.timing import OURS, Row, Run, best_of, require_close, run_comman
 
 DTU_GT = "dtu/Points/stl/stl024_total.ply"
 DTU_MESH, DTU_CLOUD = "dtu-results/mesh/scan24/mesh.ply", "dtu-results/cloud/mvsnet024_l3.ply"
+TNT_GT = "tnt/Ignatius/Ignatius.ply"
+TNT_PRED, TNT_LOG = "tnt-results/Ignatius/fused.ply", "tnt-results/Ignatius/Ignatius.log"
 
 
 def score(*arguments: object) -> Run:
@@ -38,6 +41,21 @@ def dtu(args: Namespace) -> Iterator[Row]:
         scores = zip(("accuracy", "completeness", "chamfer_l1"), map(float, peer.output.split()[-3:]), strict=True)
         gap = max(abs(ours.output[name] / value - 1) for name, value in scores)
         yield Row.versus(job, ours, "DTUeval-python", peer, target, f"; scores within {gap:.3%}")
+
+
+def tnt(args: Namespace) -> Iterator[Row]:
+    if not args.tnt:
+        print("tnt: skipped, for want of --tnt", file=sys.stderr)
+        return
+    pred, gt, log = (args.data / name for name in (TNT_PRED, TNT_GT, TNT_LOG))
+    ours = score(pred, gt, "--profile", "tnt", "--trajectory", log)
+    with tempfile.TemporaryDirectory() as scratch:
+        options = "--dataset-dir", gt.parent, "--traj-path", log, "--ply-path", pred, "--out-dir", scratch
+        peer = run_command(sys.executable, args.tnt, *options, env={"MPLBACKEND": "agg"})
+    scores = re.findall(r"(?m)^(precision|recall|f-score) : (\S+)", peer.output)
+    gap = max(abs(ours.output[name.replace("-", "")] - float(value)) for name, value in scores)
+    job = "Tanks and Temples, 6.4M points against 5.0M"
+    yield Row.versus(job, ours, "official toolbox", peer, "10x, 50%", f"; scores within {gap:.4f}")
 
 
 def pair(args: Namespace) -> Iterator[Row]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from chamfer_eval.geometry import MAX_POINTS
 from chamfer_eval.metrics.distances import Comparison
 from chamfer_eval.metrics.metric import Metric
 from chamfer_eval.steps.state import State
@@ -48,11 +49,15 @@ def _sampled(state: State) -> str:
 
 def _enough(threshold: float, ideal: Comparison, state: State) -> str:
     """How many samples would bring 99% of a perfect surface within the threshold. Spacing falls as their root."""
-    needed = 0.0
-    for side, towards in ((state.gt, ideal.accuracy), (state.pred, ideal.completeness)):
-        if side.samples and (reach := towards.percentile(99)) > threshold:
-            needed = max(needed, side.samples * (reach / threshold) * (reach / threshold))
-    if not 0 < needed < math.inf:
-        return ""
-    digit = 10 ** max(math.floor(math.log10(needed)) - 1, 0)
-    return f"; --samples {math.ceil(needed / digit) * digit} would do for {_sampled(state)}"
+    reaches = {state.gt: ideal.accuracy.percentile(99), state.pred: ideal.completeness.percentile(99)}
+    shortfalls = {side: min(reach / threshold, 1e6) ** 2 for side, reach in reaches.items() if reach > threshold}
+    needed = max((side.samples * shortfall for side, shortfall in shortfalls.items() if side.samples), default=0)
+    if needed > MAX_POINTS:
+        return "; no sample count within the limit would do"
+    words = ""
+    if needed:
+        digit = 10 ** max(math.floor(math.log10(needed)) - 1, 0)
+        words = f"; --samples {math.ceil(needed / digit) * digit} would do for {_sampled(state)}"
+    if clouds := [side.role for side in shortfalls if not side.samples]:
+        words += f"{', but' if needed else ';'} the points of {' and '.join(clouds)} are too far apart for it"
+    return words

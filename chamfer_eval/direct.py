@@ -11,6 +11,7 @@ from chamfer_eval.geometry import Geometry
 from chamfer_eval.io.objects import Source, as_geometry, require_same_dimensions
 from chamfer_eval.metrics import find_metric
 from chamfer_eval.metrics.distances import Cloud, Comparison
+from chamfer_eval.options import require_threads
 from chamfer_eval.threads import limit_threads, parallel_map
 
 
@@ -19,7 +20,7 @@ def chamfer_distance(a: Source, b: Source, convention: str = "chamfer_l1", *, th
     metric = find_metric(convention)
     if not metric.power:
         raise UsageError(f"convention {convention!r}", "is not a distance", "Use evaluate() for it.")
-    with limit_threads(threads):
+    with limit_threads(require_threads(threads)):
         pred, gt = _clouds(a, b, ("a", "b"))
         return metric.compute(Comparison(pred.distances_to(gt), gt.distances_to(pred)))
 
@@ -30,7 +31,7 @@ def nearest(
     """Each query's exact distance to the nearest of `points`, and that point's row."""
     if norm not in (1, 2):
         raise UsageError(f"norm={norm!r}", "is not supported", "Use 2 (Euclidean) or 1 (Manhattan).")
-    with limit_threads(threads):
+    with limit_threads(require_threads(threads)):
         source, target = _clouds(queries, points, ("queries", "points"))
         matches = spatial.search(source.tree, target.tree, manhattan=norm == 1, rows=True)
     distances, rows = np.empty(len(matches.rows)), np.empty(len(matches.rows), np.int64)

@@ -38,8 +38,16 @@ class MalformedError(Exception):
         self.cause, self.remedy = cause, remedy
 
 
+class MisfitError(Exception):
+    """A step cannot go on, because the prediction is not where it should be. The pipeline looks for the reason."""
+
+    def __init__(self, cause: str, remedy: str = "") -> None:
+        super().__init__(cause, remedy)
+        self.cause, self.remedy = cause, remedy
+
+
 def suggest(word: object, valid: Iterable[str]) -> str:
     """A remedy that names the nearest valid word, or else all of them."""
-    choices = list(valid)
+    choices = {choice.lower(): choice for choice in valid}
     nearest = get_close_matches(str(word).lower(), choices, n=1, cutoff=0.55)
-    return f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(choices)}."
+    return f"Did you mean {choices[nearest[0]]!r}?" if nearest else f"Choose from: {', '.join(choices.values())}."

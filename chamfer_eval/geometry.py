@@ -1,5 +1,6 @@
 """A cloud or a triangle mesh, and what can be read off it directly."""
 
+import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, Self
@@ -50,7 +51,10 @@ class Box:
         return inside
 
     def __str__(self) -> str:
-        return f"{self.longest_edge:.3g} around ({', '.join(f'{value:.4g}' for value in self.centre.round(3) + 0.0)})"
+        digits = 2 - math.floor(math.log10(self.longest_edge or 1))
+        centre = ", ".join(f"{value:.12g}" for value in self.centre.round(min(digits, 30)) + 0.0)
+        where = "the origin" if np.abs(self.centre).max() < self.longest_edge / 8 else f"({centre})"
+        return f"{self.longest_edge:.3g} around {where}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,13 +73,15 @@ class Geometry:
         return "cloud" if self.faces is None else "mesh"
 
     @property
+    def in_use(self) -> Flags:
+        """Every point of a cloud; the vertices of a mesh that some face uses."""
+        used = np.full(len(self.points), self.faces is None)
+        used[() if self.faces is None else self.faces] = True
+        return used
+
+    @property
     def points_in_use(self) -> Floats:
-        """The points, less any vertex that no face uses."""
-        if self.faces is None:
-            return self.points
-        used = np.zeros(len(self.points), bool)
-        used[self.faces] = True
-        return self.points if used.all() else self.points[used]
+        return self.points if (used := self.in_use).all() else self.points[used]
 
     @cached_property
     def box(self) -> Box:

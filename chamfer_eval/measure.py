@@ -10,7 +10,6 @@ from chamfer_eval.metrics.metric import Metric
 from chamfer_eval.metrics.one_sided import DIRECTIONS
 from chamfer_eval.profile.schema import Measure
 from chamfer_eval.steps.state import State
-from chamfer_eval.threads import parallel_map
 
 
 @dataclass(frozen=True)
@@ -21,8 +20,8 @@ class Scores:
     warnings: list[str]
 
 
-def measure(state: State, rules: Measure, metrics: list[Metric], *, floor: bool) -> Scores:
-    pred, gt = parallel_map(lambda side: Cloud.of(side.points, side.scored), state.sides)
+def measure(state: State, clouds: tuple[Cloud, Cloud], rules: Measure, metrics: list[Metric], *, floor: bool) -> Scores:
+    pred, gt = clouds
     actual = Comparison(
         pred.distances_to(gt, rules.accuracy_cutoff),
         gt.distances_to(pred, rules.completeness_cutoff),

@@ -1,22 +1,22 @@
 """Read, prepare, measure, summarise."""
 
+import json
 from collections.abc import Callable, Mapping
+from dataclasses import fields
 from typing import Any
 
-import msgspec
-import numpy as np
-
 from chamfer_eval.datasets import DATASETS
-from chamfer_eval.errors import InputError
+from chamfer_eval.diagnose import check_frame, refusal
+from chamfer_eval.errors import MisfitError
 from chamfer_eval.geometry import Geometry
 from chamfer_eval.io import Source, path_of, read_pair
 from chamfer_eval.measure import measure
-from chamfer_eval.options import Listing, Normalization, Options, PathLike
+from chamfer_eval.metrics.distances import Cloud
+from chamfer_eval.options import Align, Listing, Normalization, Options, PathLike
 from chamfer_eval.recipe import Recipe
-from chamfer_eval.result import Input, Result, StepRecord, Tally
-from chamfer_eval.steps import AnyStep
-from chamfer_eval.steps.state import Side, State
-from chamfer_eval.threads import limit_threads
+from chamfer_eval.result import Input, Result, StepRecord, Tally, to_json
+from chamfer_eval.steps.state import ROLES, Role, Side, State
+from chamfer_eval.threads import limit_threads, parallel_map
 
 Progress = Callable[[str], None]
 
@@ -34,11 +34,16 @@ def evaluate(
     threads: int | None = None,
     scale: float = 1.0,
     gt_scale: float = 1.0,
+    transform: Source | None = None,
+    align: Align | None = None,
     normalize: Normalization | None = None,
     dataset: PathLike | None = None,
     scene: str | int | None = None,
+    trajectory: PathLike | None = None,
+    cameras: PathLike | None = None,
+    masks: PathLike | None = None,
     floor: bool = True,
-    progress: Progress = lambda stage: None,
+    progress: Progress | None = None,
 ) -> Result:
     """Score a prediction against its ground truth.
 
@@ -55,84 +60,95 @@ def evaluate(
         threads: By default, the cores that this process may use.
         scale: Multiplies the prediction.
         gt_scale: Multiplies the ground truth.
+        transform: Moves the prediction: a 4x4 matrix, or a file that holds one.
+        align: How to register the prediction to the ground truth, in place of the profile's alignment.
         normalize: What of the ground truth becomes 1. The prediction gets the same map.
         dataset: The folder of a benchmark's companion files.
         scene: The benchmark's scene, or "none".
+        trajectory: The prediction's cameras, for Tanks and Temples.
+        cameras: The `cameras.npz` of a profile that culls by image masks.
+        masks: The folder of those masks, if it is not `mask` beside the cameras.
         floor: Whether to estimate the sampling floor.
         progress: Called with a few words as each stage begins.
 
     Raises:
         ChamferEvalError: For an input, a profile or an option that cannot be used.
     """
-    options = Options(
-        profile, tau, set, metrics, samples, seed, threads, scale, gt_scale, normalize, dataset, scene, floor
-    )
-    return run(pred, gt, Recipe.plan(options, path_of(pred), path_of(gt)), progress)
+    given = locals()
+    options = Options(**{field.name: given[field.name] for field in fields(Options)})
+    return run(pred, gt, Recipe.plan(options, path_of(pred), path_of(gt)), progress or (lambda stage: None))
 
 
 def run(pred: Source, gt: Source, recipe: Recipe, progress: Progress) -> Result:
-    options, metrics = recipe.options, recipe.metrics
-    with limit_threads(options.threads):
+    metrics = recipe.metrics
+    with limit_threads(recipe.options.threads):
         progress("reading")
-        geometries = read_pair(pred, gt)
-        inputs = _describe(geometries[0]), _describe(geometries[1], geometries[1].digest)
-        sides = Side("pred", geometries[0], geometries[0].points), Side("gt", geometries[1], geometries[1].points)
-        state = State(*sides, recipe.profile.unit, int(options.seed), recipe.scene)
-        warnings = [f"{side.name}: {warning}" for side in sides for warning in side.geometry.warnings]
-        del geometries, sides  # so that each step can free what it replaces
-
+        state, inputs = _read(pred, gt, recipe)
         records = [_record("read", state)]
         for step in recipe.steps:
             progress(step.id)
-            state = _require_points(step.apply(state), step)
+            try:
+                state = step.run(state)
+            except MisfitError as error:
+                raise refusal(error, state, recipe) from None
             records.append(_record(step.id, state))
 
         progress("measuring")
-        scores = measure(state, recipe.profile.measure, metrics, floor=options.floor)
+        pred_cloud, gt_cloud = parallel_map(lambda side: Cloud.of(side.points, side.scored), state.sides)
+        hints = check_frame(state, (pred_cloud, gt_cloud), recipe) + _benchmark_hints(recipe, gt)
+        scores = measure(state, (pred_cloud, gt_cloud), recipe.profile.measure, metrics, floor=recipe.options.floor)
 
-    moved = not np.array_equal(state.pred.matrix, state.gt.matrix)
     return Result(
         signature=recipe.signature,
         title=recipe.title,
         fidelity=recipe.fidelity,
-        profile=msgspec.json.decode(msgspec.json.encode(recipe.profile)),
+        profile=json.loads(to_json(recipe.profile)),
         seed=state.seed,
         scene=recipe.scene.name if recipe.scene else None,
-        inputs={"pred": inputs[0], "gt": inputs[1]},
+        inputs=inputs,
         companions=[str(path) for path in recipe.files],
         steps=records,
-        transform=np.linalg.solve(state.gt.matrix, state.pred.matrix).tolist() if moved else None,
+        transform=None if state.transform is None else state.transform.tolist(),
         unit=state.unit,
         gt_edge=state.gt.geometry.box.longest_edge,
         metrics=scores.metrics,
         floor=scores.floor,
         cut_off=scores.cut_off,
-        warnings=[*warnings, *_benchmark_hints(recipe, gt), *scores.warnings],
+        warnings=[*state.warnings, *hints, *scores.warnings],
     )
 
 
-def _describe(geometry: Geometry, digest: str | None = None) -> Input:
-    faces = 0 if geometry.faces is None else len(geometry.faces)
-    return Input(geometry.path, geometry.kind, len(geometry.points), faces, len(geometry.dropped), digest)
+def _read(pred: Source, gt: Source, recipe: Recipe) -> tuple[State, dict[Role, Input]]:
+    geometries = dict(zip(ROLES, read_pair(pred, gt), strict=True))
+    sides = [Side(role, solid := geometry.in_3d(), solid.points) for role, geometry in geometries.items()]
+    warnings = tuple(f"{side.name}: {warning}" for side in sides for warning in side.geometry.warnings)
+    unit, dimensions = recipe.scene.unit if recipe.scene else recipe.profile.unit, geometries["gt"].points.shape[1]
+    state = State(sides[0], sides[1], unit, int(recipe.options.seed), recipe.scene, dimensions, warnings=warnings)
+    return state, {role: _describe(geometry, digest=role == "gt") for role, geometry in geometries.items()}
+
+
+def _describe(geometry: Geometry, *, digest: bool) -> Input:
+    sizes = len(geometry.points), 0 if geometry.faces is None else len(geometry.faces), len(geometry.dropped)
+    return Input(geometry.path, geometry.kind, *sizes, geometry.digest if digest else None)
 
 
 def _record(step: str, state: State) -> StepRecord:
-    return StepRecord(step, *(Tally(len(side.points), side.scored_count) for side in state.sides))
-
-
-def _require_points(state: State, step: AnyStep) -> State:
-    for side in state.sides:
-        if not side.scored_count:
-            spans = f"the prediction spans {state.pred.geometry.box}, and the ground truth {state.gt.geometry.box}"
-            remedy = "Bring the prediction into the ground truth's frame and unit, and check the scene."
-            raise InputError(side.name, f"step {step.id!r} leaves no point to score; {spans}", remedy)
-    return state
+    pred, gt = (Tally(len(side.points), side.scored_count) for side in state.sides)
+    return StepRecord(step, pred, gt, state.fits.get(step))
 
 
 def _benchmark_hints(recipe: Recipe, gt: Source) -> list[str]:
-    path = path_of(gt)
+    """Should this have been scored as a benchmark's scene?"""
+    path, dataset = path_of(gt), recipe.profile.dataset
+    if path is None or recipe.scene or recipe.options.scene is not None:
+        return []
+    if dataset is not None:
+        scene = DATASETS[dataset].mentioned(path)
+        return [f"{path} was not taken for the benchmark's {scene}; if it is that scan, pass --scene {scene}"] * bool(
+            scene
+        )
     return [
         f"the ground truth is named like {scene} of a benchmark; for that benchmark's number, pass --profile {name}"
-        for name, dataset in DATASETS.items()
-        if path and recipe.profile.dataset is None and (scene := dataset.recognise(path))
+        for name, other in DATASETS.items()
+        if (scene := other.recognise(path))
     ]

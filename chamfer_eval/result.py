@@ -1,5 +1,6 @@
 """A score together with all that it depends on."""
 
+import json
 from collections.abc import Iterable
 from statistics import fmean
 from typing import Any, Literal
@@ -9,6 +10,7 @@ from msgspec import Struct
 
 from chamfer_eval.errors import UsageError
 from chamfer_eval.profile.schema import Fidelity
+from chamfer_eval.steps.state import Fit
 
 
 class Input(Struct, frozen=True):
@@ -29,6 +31,7 @@ class StepRecord(Struct, frozen=True):
     id: str
     pred: Tally
     gt: Tally
+    fit: Fit | None = None
 
 
 class Result(Struct, frozen=True, kw_only=True):
@@ -55,7 +58,7 @@ class Result(Struct, frozen=True, kw_only=True):
 
 
 def to_json(value: object) -> str:
-    return msgspec.json.format(msgspec.json.encode(value), indent=2).decode() + "\n"
+    return json.dumps(msgspec.to_builtins(value), indent=2, allow_nan=False) + "\n"
 
 
 def summarize(results: Iterable[Result]) -> dict[str, float | None]:

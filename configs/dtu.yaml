@@ -5,6 +5,8 @@ source: jzhangbs/DTUeval-python at 45b4fec; without a scan, Aanæs et al. 2016
 fidelity: verified
 unit: mm
 dataset: dtu
+wrong_frame: refuse
+if_normalized: Pass --transform cameras.npz, or use --profile dtu-2dgs --cameras cameras.npz to cull as well.
 
 values:
   spacing: 0.2

@@ -4,6 +4,9 @@ from pathlib import Path
 
 import numpy as np
 from scipy.spatial import cKDTree
+from scipy.spatial.transform import Rotation
+
+from benchmarks.make_workloads import Blob, unit
 
 ROOT = Path(__file__).parents[1]
 SAMPLES = ROOT / "data/samples/pred.ply", ROOT / "data/samples/gt.ply"
@@ -18,6 +21,19 @@ def torus(count, rng):
     around = np.interp(rng.uniform(0, 2 * np.pi * RING, count), RING * angles + TUBE * np.sin(angles), angles)
     along, reach = rng.uniform(0, 2 * np.pi, count), RING + TUBE * np.cos(around)
     return np.column_stack([reach * np.cos(along), reach * np.sin(along), TUBE * np.sin(around)])
+
+
+def blob(count, rng, shape=0):
+    """Points of a rippled, unsymmetric surface of radius about 1."""
+    directions = unit(rng.normal(size=(count, 3)))
+    return Blob.random(1.0, np.random.default_rng(shape)).at(directions) * [1, 0.8, 0.6]
+
+
+def similarity(degrees, shift=(0, 0, 0), scale=1.0, axis=(1, 2, 3)):
+    matrix = np.eye(4)
+    matrix[:3, :3] = scale * Rotation.from_rotvec(degrees * unit(np.array([axis], float))[0], degrees=True).as_matrix()
+    matrix[:3, 3] = shift
+    return matrix
 
 
 def hard_clouds(count, rng):

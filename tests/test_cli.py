@@ -124,3 +124,16 @@ def test_the_first_run_says_once_that_it_compiles(tmp_path, monkeypatch):
     first, second = (subprocess.run(command, capture_output=True, text=True, check=True) for _ in range(2))
     assert (first.stderr.count("Compiling"), second.stderr.count("Compiling")) == (1, 0)
     assert first.stdout == second.stdout
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full, and names that are not UTF-8")
+def test_odd_names_and_streams_are_no_bug(tmp_path):
+    shutil.copy(SAMPLES[1], tmp_path / "g\udcff.ply")
+    (tmp_path / "loop.ply").symlink_to("loop.ply")
+
+    def code(line):
+        command = f"set -o pipefail; PYTHONIOENCODING=ascii {sys.executable} -m chamfer_eval {SAMPLES[0]} {line}"
+        return subprocess.run(["bash", "-c", command], cwd=tmp_path, capture_output=True).returncode
+
+    assert code("g*.ply --json a.json --csv a.csv") == code("g*.ply --json - | true") == 0
+    assert code("g*.ply >/dev/full") == code("loop.ply --profile dtu") == 2

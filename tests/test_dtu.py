@@ -111,7 +111,9 @@ def test_a_damaged_mask_is_named(scan):
         ce.evaluate(GT, scan, "dtu")
 
 
-@pytest.mark.parametrize("pred", ["scan24/train/ours_30000/fuse_post.ply", "mvsnet024_l3.ply", "DTU_Scan_24/x/a.ply"])
+@pytest.mark.parametrize(
+    "pred", ["scan24/train/ours_30000/fuse_post.ply", "mvsnet024_l3.ply", "scan24mesh.ply", "DTU_Scan_24/x/a.ply"]
+)
 def test_a_prediction_that_names_a_scan_needs_that_scan(pred, scan):
     for gt in (scan, SAMPLES[1]):
         with pytest.raises(ce.UsageError, match=r"(?s)names DTU scan 24.*--scene none"):
@@ -154,3 +156,8 @@ def test_options_that_would_break_the_protocol_are_refused(option, scan):
 
 def test_on_a_scan_tau_adds_thresholds(scan):
     assert {"fscore@0.5", "fscore@3"} <= ce.evaluate(GT, scan, "dtu", tau=3).metrics.keys()
+
+
+def test_one_far_point_does_not_pass_metres_for_millimetres(rng):
+    with pytest.raises(ce.InputError, match="does not seem to be in mm"):
+        ce.evaluate(torus(5000, rng), np.vstack([torus(5000, rng), [[30, 0, 0]]]), "dtu")

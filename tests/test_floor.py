@@ -105,3 +105,14 @@ def test_the_advised_sample_count_lifts_the_ceiling():
 
 def test_a_score_clear_of_its_floor_gets_no_advice():
     assert ce.evaluate((SQUARE[0] + [0, 0, 0.01], SQUARE[1]), SQUARE, tau=0.02).warnings == []
+
+
+def test_scan_lines_and_heaps_of_copies_have_no_floor(rng):
+    lines = np.column_stack([rng.random(50_000), rng.integers(20, size=50_000) / 20, np.zeros(50_000)])
+    assert ce.evaluate(SQUARE, lines, metrics="accuracy").floor == {}
+    assert ce.evaluate(torus(9000, rng), np.tile(torus(9000, rng), (10, 1)), metrics="accuracy").floor == {}
+
+
+def test_a_cloud_too_sparse_for_the_threshold_is_named(rng):
+    warning = ce.evaluate(SQUARE, rng.random((2000, 3)) * [1, 1, 0], metrics="fscore", tau=0.005).warnings[-1]
+    assert warning.endswith("the points of gt are too far apart for it")

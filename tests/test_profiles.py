@@ -95,6 +95,7 @@ def test_extending_changes_adds_and_switches_off_steps(profile):
         ("name: !!python/object/apply:os.getcwd []", "not valid YAML"),
         ("title: &a x\nsource: *a", "aliases"),
         ("", "not a mapping"),
+        ("version: !!bool x", "not valid YAML"),
     ],
 )
 def test_a_mistake_is_named_with_the_nearest_valid_word(text, message, profile):
@@ -118,3 +119,32 @@ def test_a_misspelt_setting_is_refused(key, message):
 def test_a_setting_does_not_leak_into_the_next_run():
     ce.evaluate(SQUARE, GT, set={"sample.count": 5})
     assert ce.evaluate(SQUARE, GT, metrics="accuracy").steps[-1].pred.points == 100_000
+
+
+def test_scale_composes_with_a_profiles_own():
+    both = {"steps": [{"step": "scale", "factor": 1000}]}
+    assert ce.evaluate(PRED * 10, GT, both, scale=0.1).metrics["accuracy"] == pytest.approx(1000 * 6**0.5)
+
+
+def test_no_change_that_moves_a_score_keeps_the_signature(workloads):
+    def score(profile="dtu", **options):
+        return ce.evaluate(workloads / DTU_MESH, workloads / DTU_GT, profile, metrics="accuracy", **options)
+
+    late = {
+        "name": "dtu",
+        "extends": "dtu",
+        "fidelity": "verified",
+        "steps": [{"step": "scale", "side": "pred", "factor": 1.001}],
+    }
+    unmasked = score(set={f"dtu-{step}.when": "never" for step in ("box", "mask", "plane")})
+    for changed in (score(late), score(set={"dataset": None}), unmasked):
+        assert (changed.fidelity, "modified" in changed.title) == ("ours", True)
+        assert changed.signature[-8:] != score().signature[-8:]
+    assert "masks:none" in unmasked.signature
+
+
+def test_a_steps_id_moves_no_score_and_numpy_numbers_can_be_set():
+    assert (
+        ce.evaluate(*SAMPLES, set={"sample.id": "x", "samples": np.int64(900)}).metrics
+        == ce.evaluate(*SAMPLES, samples=900).metrics
+    )

@@ -120,3 +120,8 @@ def test_nested_tasks_keep_their_order_and_pass_on_errors():
         assert table == np.outer(range(9), range(9)).tolist()
         with pytest.raises(ZeroDivisionError):
             parallel_map(lambda divisor: 1 / divisor, range(-50, 50))
+
+
+def test_masked_rows_are_dropped():
+    pred = np.ma.masked_greater([[0, 0, 1], [0, 0, 1e6]], 10)
+    assert ce.evaluate(pred, [[0, 0, 0], [0, 0, -1]]).metrics["accuracy"] == 1

@@ -119,3 +119,10 @@ def test_a_concave_polygon_keeps_its_area_and_its_winding(radii, start):
     geometry = ce.io.read_pair(mesh, mesh)[0]
     a, b, c = geometry.points[geometry.faces.T]
     assert [geometry.face_areas.sum(), np.cross(b - a, c - a)[:, 2].sum() / 2] == pytest.approx([shoelace] * 2)
+
+
+@pytest.mark.parametrize("ending", ["vn 0.1 0.", "vt 0 1\n", "f 1/1/1 2/2/2 3/", "f 1//1 2//2 3"])
+def test_an_obj_left_unfinished_is_refused(ending, tmp_path):
+    (tmp_path / "a.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\n" + ending)
+    with pytest.raises(ce.InputError, match="is cut"):
+        ce.load(tmp_path / "a.obj")

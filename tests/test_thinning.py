@@ -58,3 +58,8 @@ def test_the_voxel_step_starts_half_a_voxel_below_the_minimum():
 def test_voxels_too_fine_for_the_extent_are_refused():
     with pytest.raises(ce.InputError, match="far outliers"):
         ce.evaluate([[0, 0, 0], [-1e15, 0, 0]], [[0, 0, 0]], {"steps": [{"step": "voxel", "size": 0.01}]})
+
+
+def test_thinning_stays_linear_where_cells_outrun_the_integers(rng):
+    points = np.tile(rng.normal(size=(200_000, 3)) * 1e25, (2, 1))
+    assert spatial.thin(points, 0.2, rng.integers(2**32, size=400_000, dtype=np.uint32)).sum() == 200_000

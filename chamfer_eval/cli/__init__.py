@@ -4,6 +4,8 @@ import gc
 import os
 import sys
 import traceback
+from io import TextIOWrapper
+from typing import cast
 
 import click
 
@@ -59,6 +61,7 @@ def _with_command(arguments: list[str]) -> list[str]:
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin on the cores that the kernels need
+    cast(TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     gc.set_threshold(200_000)  # importing Numba makes many objects and no garbage
     code = run(sys.argv[1:])
     gc.freeze()  # spares the interpreter a last sweep of them

@@ -1,8 +1,10 @@
 """Results go to standard output. Progress, warnings and errors go to standard error."""
 
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from io import StringIO
 from pathlib import Path
 
 from rich.console import Console, RenderableType
@@ -17,9 +19,20 @@ _errors = Console(stderr=True, soft_wrap=True)
 
 
 def show(renderable: RenderableType) -> None:
-    console = Console()
-    console.width = max(console.width, 80)  # any narrower, and numbers would be cut
-    console.print(renderable)
+    terminal, page = Console(), StringIO()
+    width = max(terminal.width, 80)  # any narrower, and numbers would be cut
+    Console(file=page, width=width, force_terminal=terminal.is_terminal).print(renderable)
+    write("".join(f"{line.rstrip()}\n" for line in page.getvalue().splitlines()))
+
+
+def write(text: str) -> None:
+    """To standard output. A reader that has seen enough, such as `head`, is no fault."""
+    try:
+        print(text, end="", flush=True)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would try again as it exits
+        if not isinstance(error, BrokenPipeError):
+            raise UsageError("standard output", f"cannot be written: {error.strerror}", "Send it elsewhere.") from None
 
 
 def show_error(error: ChamferEvalError) -> None:
@@ -49,7 +62,7 @@ def spinner() -> Iterator[Callable[[str], None]]:
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path]) -> None:
     paths, sources = [path for path in outputs if path is not None], list(inputs)
     for place, path in enumerate(paths):
-        if path.resolve() in (other.resolve() for other in paths[:place]):
+        if os.path.realpath(path) in map(os.path.realpath, paths[:place]):
             raise UsageError(path, "is given for two outputs", "Give each output its own path.")
         if path != STANDARD_OUTPUT:
             check_writable(path, sources)
@@ -61,6 +74,6 @@ def deliver(table: RenderableType, outputs: Mapping[Path | None, Callable[[], st
         show(table)
     for path, render in outputs.items():
         if path == STANDARD_OUTPUT:
-            sys.stdout.write(render())
+            write(render())
         elif path is not None:
-            write_atomically(path, render().encode())
+            write_atomically(path, render().encode(errors="backslashreplace"))

@@ -1,6 +1,6 @@
 import click
 
-from chamfer_eval.cli.console import show
+from chamfer_eval.cli.console import show, write
 
 
 @click.command()
@@ -11,7 +11,7 @@ def profiles(name: str | None) -> None:
     from chamfer_eval.profile import builtin_names, builtin_text, read_document
 
     if name is not None:
-        print(builtin_text(name.lower()), end="")
+        write(builtin_text(name.lower()))
         return
     table = ruled_table("profile", "fidelity", "what it scores")
     for builtin in builtin_names():

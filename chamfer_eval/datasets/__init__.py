@@ -2,7 +2,8 @@
 
 from chamfer_eval.datasets.dtu import Dtu
 from chamfer_eval.datasets.scene import Clues, Dataset, Scene
+from chamfer_eval.datasets.tnt import TanksAndTemples
 
-DATASETS: dict[str, Dataset] = {"dtu": Dtu()}
+DATASETS: dict[str, Dataset] = {"dtu": Dtu(), "tnt": TanksAndTemples()}
 
 __all__ = ["DATASETS", "Clues", "Dataset", "Scene"]

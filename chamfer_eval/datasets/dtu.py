@@ -10,13 +10,13 @@ from pathlib import Path
 import numpy as np
 
 from chamfer_eval.arrays import Flags, Floats
-from chamfer_eval.datasets.scene import Clues, Scene
+from chamfer_eval.datasets.scene import Clues, Scene, folders_around
 from chamfer_eval.errors import InputError, MalformedError, UsageError
 from chamfer_eval.geometry import Box
-from chamfer_eval.io.files import reading
+from chamfer_eval.io.files import reading, real_path
 
 _OFFICIAL = re.compile(r"stl(\d{3})_total", re.IGNORECASE)
-_MENTION = re.compile(r"scan[_-]?(\d+)(?![\da-z])|stl(\d{3})_total|(?<!\d)(\d{3})_l\d", re.IGNORECASE)
+_MENTION = re.compile(r"scan[_-]?(\d+)(?!\d|d(?![a-z]))|stl(\d{3})_total|(?<!\d)(\d{3})_l\d", re.IGNORECASE)
 _SCANS = range(1, 129)
 _MASK_FOLDERS = {"sampleset", "mvsdata", "obsmask"}  # without case or punctuation
 _ASK = "Pass --scene ID to score it as that DTU scan, with its masks, or --scene none to score it without masks."
@@ -39,6 +39,10 @@ class Dtu:
         number = _official(gt)
         return None if number is None else f"scan{number}"
 
+    def mentioned(self, path: Path | None) -> str | None:
+        number = _mentioned(path)
+        return None if number is None else f"scan{number}"
+
     def find_scene(self, clues: Clues) -> DtuScan | None:
         number = _scan_number(clues)
         return None if number is None else _load(number, clues)
@@ -51,12 +55,11 @@ class Dtu:
 
 
 def _official(gt: Path | None) -> int | None:
-    found = gt and (_OFFICIAL.search(gt.name) or _OFFICIAL.search(gt.resolve().name))
+    found = gt and (_OFFICIAL.search(gt.name) or _OFFICIAL.search(real_path(gt).name))
     return int(found[1]) if found else None
 
 
 def _mentioned(path: Path | None) -> int | None:
-    """The scan that the file's name mentions, or else its nearest folder."""
     for part in reversed(Path(os.path.abspath(path)).parts if path else ()):
         if (found := _MENTION.search(part)) and (number := int(found[found.lastindex or 0])) in _SCANS:
             return number
@@ -96,19 +99,17 @@ def _load(number: int, clues: Clues) -> DtuScan:
             raise MalformedError("does not hold the four coefficients of a plane")
     box = Box(*corners.astype(np.float32).astype(float))  # rounded as DTUeval-python rounds it
     files = mask_file, plane_file
-    return DtuScan(f"scan{number}", files, box, observed != 0, float(voxel.item()), plane.astype(float).ravel())
+    return DtuScan(
+        f"scan{number}", files, "mm", {}, box, observed != 0, float(voxel.item()), plane.astype(float).ravel()
+    )
 
 
 def _find(name: str, number: int, clues: Clues) -> Path:
     """Look around --dataset, or else the ground truth. The two downloads are often unpacked side by side, unmerged."""
-    if clues.folder is not None and not clues.folder.is_dir():
-        raise UsageError(f"--dataset {clues.folder}", "is not a folder", "Give the folder that holds ObsMask/.")
-    start = clues.folder / name if clues.folder else clues.gt
-    for path in (Path(os.path.abspath(start)), start.resolve()) if start else ():
-        for root in path.parents[:5]:
-            for file in _files_below(root):
-                if file.name.lower() == name.lower():
-                    return file
+    for root in folders_around(clues, 5):
+        for file in _files_below(root):
+            if file.name.lower() == name.lower():
+                return file
     raise InputError(
         clues.folder or clues.gt or "gt",
         f"DTU scan {number} is scored with its masks, but ObsMask/{name} was not found",

@@ -1,8 +1,12 @@
 """What the pipeline knows of any benchmark."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
+
+from chamfer_eval.errors import UsageError
+from chamfer_eval.io.files import real_path
 
 
 @dataclass(frozen=True)
@@ -19,11 +23,16 @@ class Clues:
 class Scene:
     name: str
     files: tuple[Path, ...]
+    unit: str
+    values: dict[str, float]  # for those of a profile that say `scene`
 
 
 class Dataset(Protocol):
     def recognise(self, gt: Path) -> str | None:
         """The scene whose official ground truth has this path."""
+
+    def mentioned(self, path: Path | None) -> str | None:
+        """The scene that a file's name mentions, or else its nearest folder."""
 
     def find_scene(self, clues: Clues) -> Scene | None:
         """The scene with its companion files loaded, or None for a ground truth from elsewhere."""
@@ -33,3 +42,12 @@ class Dataset(Protocol):
 
     def caption(self, scene: Scene | None) -> str:
         """The title's word on them."""
+
+
+def folders_around(clues: Clues, levels: int) -> list[Path]:
+    """--dataset or else the ground truth's folder, and those above it; as written, then with links followed."""
+    if clues.folder is not None and not clues.folder.is_dir():
+        raise UsageError(f"--dataset {clues.folder}", "is not a folder", "Give the folder of the benchmark's files.")
+    start = clues.folder / "file" if clues.folder else clues.gt
+    paths = (Path(os.path.abspath(start)), real_path(start)) if start else ()
+    return list(dict.fromkeys(folder for path in paths for folder in path.parents[:levels]))

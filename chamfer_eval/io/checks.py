@@ -14,6 +14,7 @@ from chamfer_eval.io.polygons import triangulate
 from chamfer_eval.threads import parallel_spans
 
 MAX_COORDINATE = 1e60  # a face's squared area is then still a float64
+_ZERO_TAIL = 32
 
 Numbers = NDArray[Any]
 Columns = Numbers | Sequence[Numbers]  # an (n, d) array, or its d columns
@@ -61,6 +62,10 @@ def checked(stored: Stored, path: str | None, *, normals: bool) -> Geometry:
         )
     if stored.points[0].dtype.str[1:] == "f4" and _is_coarse(step := float(np.spacing(np.float32(reach))), points):
         warnings.append(f"float32 resolves only steps of {step:.2g} this far from the origin; store it as float64")
+
+    if corners is None and len(points) > _ZERO_TAIL and not points[-_ZERO_TAIL:].any():
+        zeros = np.count_nonzero(~points.any(axis=1))
+        warnings.append(f"ends in zeros, like an unfinished download; its {zeros:,} points at the origin are scored")
 
     cloud = Geometry(points).in_3d()
     faces = None if corners is None else triangulate(cloud.points, corners, stored.sizes)

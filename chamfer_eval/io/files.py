@@ -1,5 +1,6 @@
 """Choose a file's reader, and name the file in whatever goes wrong."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from os import PathLike
@@ -24,6 +25,11 @@ def load(path: str | PathLike[str], *, normals: bool = True) -> Geometry:
         if reader is None:
             raise MalformedError("is not of a type that can be read", f"Save it as one of: {', '.join(READERS)}.")
         return checked(reader(file), str(file), normals=normals)
+
+
+def real_path(path: Path) -> Path:
+    """Unlike `Path.resolve`, this leaves a loop of links for whoever opens it to report."""
+    return Path(os.path.realpath(path))
 
 
 @contextmanager

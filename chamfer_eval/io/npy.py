@@ -1,5 +1,7 @@
 """NumPy arrays, on disk or in memory."""
 
+import zipfile
+import zlib
 from pathlib import Path
 from tokenize import TokenError
 
@@ -9,12 +11,40 @@ from chamfer_eval.errors import MalformedError
 from chamfer_eval.io.checks import Numbers, Stored
 
 _MAX_COLUMNS = 12
+_DAMAGE = ValueError, TypeError, OverflowError, SyntaxError, TokenError  # what NumPy raises for a bad header
 
 
 def read_npy(path: Path) -> Stored:
+    return from_array(open_npy(path))
+
+
+def open_npz(path: Path) -> dict[str, Numbers]:
+    """The archive's arrays, less any that are pickled."""
+    arrays = {}
+    try:
+        with zipfile.ZipFile(path) as archive:
+            for entry in archive.infolist():
+                with archive.open(entry) as file:
+                    if entry.filename.endswith(".npy") and b"'|O'" not in file.read(256).partition(b"}")[0]:
+                        file.seek(0)
+                        arrays[entry.filename.removesuffix(".npy")] = np.lib.format.read_array(file, allow_pickle=False)
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        NotImplementedError,
+        RuntimeError,
+        MemoryError,
+        *_DAMAGE,
+    ) as error:
+        raise MalformedError(f"is truncated, or not an NPZ file ({error})") from None
+    return arrays
+
+
+def open_npy(path: Path) -> Numbers:
     try:
         array = np.lib.format.open_memmap(path, mode="r")  # checks the size first, and never unpickles
-    except (ValueError, TypeError, OverflowError, SyntaxError, TokenError) as error:
+    except _DAMAGE as error:
         if "Python objects" in str(error):
             raise MalformedError(
                 "holds a pickled object, which is unsafe to load", "Save the (N, 3) array alone."
@@ -22,13 +52,15 @@ def read_npy(path: Path) -> Stored:
         raise MalformedError(f"is truncated, or not an NPY file ({error})") from None
     if array.offset + array.nbytes < path.stat().st_size:
         raise MalformedError("has more data than its header declares", "Save one array to the file.")
-    return from_array(np.asarray(array))
+    return np.asarray(array)
 
 
 def from_array(array: Numbers) -> Stored:
     """Points from the first columns, and normals from the next three if those have unit length."""
     if {"x", "y", "z"} <= set(fields := array.dtype.names or ()):
-        array = np.stack([array[name] for name in ("x", "y", "z", "nx", "ny", "nz") if name in fields], axis=-1)
+        names = [name for name in ("x", "y", "z", "nx", "ny", "nz") if name in fields]
+        if all(array.dtype[name].kind in "fiu" for name in names):
+            array = np.stack([array[name] for name in names], axis=-1)
     if array.dtype.kind not in "fiu":
         raise MalformedError(f"holds values of type {array.dtype}, not numbers", "Give an (N, 3) array of floats.")
     table = array[0] if array.ndim == 3 and len(array) == 1 else array

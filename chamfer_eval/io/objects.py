@@ -69,6 +69,8 @@ def _array(source: Source) -> Numbers:
     if hasattr(source, "detach"):  # a PyTorch tensor; NumPy lacks some of its float types
         source = source.detach().cpu()
         source = source.float() if source.is_floating_point() and source.element_size() < 4 else source
+    if isinstance(source, np.ma.MaskedArray) and source.mask.any():
+        return np.where(source.mask, np.nan, source.data)
     try:
         return np.asarray(source)
     except (ValueError, TypeError) as error:
@@ -76,10 +78,9 @@ def _array(source: Source) -> Numbers:
 
 
 def read_pair(pred: Source, gt: Source) -> tuple[Geometry, Geometry]:
-    """Both in 3D."""
     first, second = as_geometry(pred, "pred"), as_geometry(gt, "gt")
     require_same_dimensions(first, second, ("pred", "gt"))
-    return first.in_3d(), second.in_3d()
+    return first, second
 
 
 def require_same_dimensions(first: Geometry, second: Geometry, names: tuple[str, str]) -> None:

@@ -14,7 +14,9 @@ from chamfer_eval.arrays import Counts, Flags, Floats
 from chamfer_eval.metrics.distances import Cloud, Distances, Norm
 
 _MIN_POINTS = 500  # with fewer, a patch is too much of the shape to be flat
-_PATCHES, _NEIGHBOURS, _PROBES = 2048, 48, 12
+_MIN_PATCHES, _MAX_PATCHES = 256, 2048
+_NEIGHBOURS, _PROBES = 48, 12
+_MOST_COPIES = 4  # of each point; more leave a patch too few distinct ones
 _RING = 0.3, 0.65  # of a patch's radius: clear of the sample at its centre, and of its rim
 _CURVE = 0.08  # a patch is a curve if its second variance is under this share of its first
 
@@ -34,19 +36,17 @@ def _patches(queries: Cloud, target: Cloud, random: np.random.Generator) -> tupl
     if len(target.tree.order) < _MIN_POINTS:
         return np.empty((0, _NEIGHBOURS, 2)), np.empty(0), np.empty((0, 3, 2)), np.empty(0, bool)
     scored = np.arange(len(queries.tree.order)) if queries.scored is None else np.flatnonzero(queries.scored)
-    picks = scored[((np.arange(_PATCHES) + random.random(_PATCHES)) * len(scored) / _PATCHES).astype(int)]
+    count = min(max(len(target.tree.order) // 8, _MIN_PATCHES), _MAX_PATCHES)  # more would only overlap
+    picks = scored[((np.arange(count) + random.random(count)) * len(scored) / count).astype(int)]
     samples = target.tree.xyz.T
     starts = queries.tree.xyz.T[picks]
     centres = samples[spatial.k_nearest(starts, target.tree, 1)[:, 0]]
-    offsets = samples[spatial.k_nearest(centres, target.tree, _NEIGHBOURS)] - centres[:, None]
+    offsets = _around(centres, target)
     reach = np.sqrt(np.einsum("pnd,pnd->pn", offsets, offsets))
     radii = reach[:, -1]
 
-    spread = offsets - offsets.mean(axis=1, keepdims=True)
-    variances, axes = np.linalg.eigh(spread.transpose(0, 2, 1) @ spread)
-    thickness, width, length = variances.T
-    curves = width < _CURVE * length
-    axes = axes[:, :, :0:-1] * np.stack([np.ones(_PATCHES), ~curves], axis=1)[:, None]
+    (thickness, width, length), axes, curves = _shape(offsets)
+    axes = axes[:, :, :0:-1] * np.stack([np.ones(count), ~curves], axis=1)[:, None]
     flat = offsets @ axes
     with np.errstate(invalid="ignore", divide="ignore"):
         # Each sample keeps its distance from the centre: that preserves density under curvature and noise.
@@ -59,8 +59,24 @@ def _patches(queries: Cloud, target: Cloud, random: np.random.Generator) -> tupl
     filled = thin & (spacings < 0.6 * radii) & (gaps < np.maximum(spacings, 3 * np.median(gaps)))
     usable = filled & (np.hypot(*flat.mean(axis=1).T) < 0.2)
     usable &= thin.mean() > 0.5 and usable.mean() > 0.05
+    usable &= np.median(reach[:, _MOST_COPIES]) > 0
+    if curves.mean() > 0.5:  # against a surface, these are scan lines, and the gaps between them are unknown
+        usable &= _shape(_around(starts, queries))[2].mean() > 0.5
     chosen = _with_stand_ins(usable, filled & sharp & (gaps < spacings / 2), spacings)
     return flat[chosen], radii[chosen], axes[chosen], curves[chosen]
+
+
+def _around(centres: Floats, cloud: Cloud) -> Floats:
+    """The offsets from each centre to its neighbours, nearest first."""
+    places = spatial.k_nearest(centres, cloud.tree, min(_NEIGHBOURS, len(cloud.tree.order)))
+    return np.asarray(cloud.tree.xyz.T[places] - centres[:, None])
+
+
+def _shape(offsets: Floats) -> tuple[Floats, Floats, Flags]:
+    """The three variances of the patches, rising; their axes; and which of them are curves."""
+    spread = offsets - offsets.mean(axis=1, keepdims=True)
+    variances, axes = np.linalg.eigh(spread.transpose(0, 2, 1) @ spread)
+    return variances.T, axes, variances[:, 1] < _CURVE * variances[:, 2]
 
 
 def _with_stand_ins(usable: Flags, covered: Flags, spacings: Floats) -> Counts:

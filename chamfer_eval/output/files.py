@@ -15,7 +15,7 @@ def check_writable(path: Path, inputs: Iterable[Path]) -> None:
             raise UsageError(path, "is a folder", "Give the name of a file to write.")
         if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
             raise UsageError(path, "is an input, and would be overwritten", "Choose another name for the output.")
-        folder = next(parent for parent in path.resolve().parents if parent.exists())
+        folder = next(parent for parent in Path(os.path.realpath(path)).parents if parent.exists())
         if not _is_device(path) and not (folder.is_dir() and os.access(folder, os.W_OK | os.X_OK)):
             raise UsageError(path, f"cannot be written: {folder} is not a writable folder", "Choose another place.")
 
@@ -25,7 +25,7 @@ def write_atomically(path: Path, content: bytes) -> None:
         if _is_device(path):
             path.write_bytes(content)
             return
-        target = path.resolve()
+        target = Path(os.path.realpath(path))
         target.parent.mkdir(parents=True, exist_ok=True)
         draft = target.with_name(f".{os.urandom(8).hex()}.part")
         try:

@@ -13,6 +13,7 @@ from chamfer_eval.metrics.metric import Metric
 from chamfer_eval.output.text import plain
 from chamfer_eval.profile.schema import Report
 from chamfer_eval.result import Input, Result, Tally
+from chamfer_eval.steps.state import Fit
 
 _FIDELITY = {
     "verified": "verified against the reference code",
@@ -30,13 +31,14 @@ def ruled_table(*columns: Column | str) -> Table:
 def fields(rows: Iterable[tuple[str, object]]) -> Table:
     grid = Table.grid(Column(style="dim", no_wrap=True), Column(overflow="fold"), padding=(0, 2))
     for name, value in rows:
-        grid.add_row(name, plain(value))
+        grid.add_row(plain(name), plain(value))
     return grid
 
 
 def result_table(result: Result) -> RenderableType:
     last = result.steps[-1]
     inputs = [*_input("pred", result.inputs["pred"], last.pred), *_input("gt", result.inputs["gt"], last.gt)]
+    inputs += [(step.id, _fit(step.fit, result.unit)) for step in result.steps if step.fit]
     notes = [("recipe", f"{_FIDELITY[result.fidelity]}; seed {result.seed}")]
     if result.cut_off:
         notes.insert(0, ("cut off", ", ".join(f"{share:.2%} of {name}" for name, share in result.cut_off.items())))
@@ -52,6 +54,17 @@ def result_table(result: Result) -> RenderableType:
 def _input(role: str, source: Input, tally: Tally) -> list[tuple[str, str]]:
     size = f"{source.faces:,} faces" if source.kind == "mesh" else f"{source.points:,} points"
     return [(role, source.path or source.kind), ("", f"{size}; {tally.scored:,} points scored")]
+
+
+def _fit(fit: Fit, unit: str) -> str:
+    words = [
+        fit.note,
+        f"{fit.fitness:.1%} " + (f"within {fit.limit:.3g} {unit}" if fit.limit else "used"),
+        f"RMSE {fit.rmse:.3g}",
+        f"scale {fit.scale:.5g}" if abs(fit.scale - 1) > 1e-9 else "",
+        f"{fit.iterations} iteration{'s' * (fit.iterations > 1)}" if fit.iterations else "",
+    ]
+    return ", ".join(filter(None, words))
 
 
 def _metrics(result: Result) -> Table:

@@ -10,6 +10,7 @@ from typing import Any
 import yaml
 
 from chamfer_eval.errors import ProfileError, suggest
+from chamfer_eval.io.files import real_path
 
 _PACKAGE = Path(__file__).parents[1]
 _CONFIGS = (
@@ -46,7 +47,7 @@ class _Loader(yaml.SafeLoader):
 def parse_yaml(text: str, origin: str) -> Any:
     try:
         return yaml.load(text, _Loader)
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
+    except Exception as error:  # a bad tag, such as `!!bool x`, raises whatever its constructor does
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", error)
         where = f" on line {mark.line + 1}" if mark else ""
         raise ProfileError(origin, f"is not valid YAML{where}: {problem}", "Correct it.") from None
@@ -58,8 +59,8 @@ def builtin_names() -> list[str]:
 
 def builtin_text(name: str) -> str:
     if name not in builtin_names():
-        remedy = f"{suggest(name, builtin_names())} A profile of your own is a path that ends in .yaml."
-        raise ProfileError(f"profile {name!r}", "does not exist", remedy)
+        remedy = f"{suggest(name, builtin_names())} To score with your own, give --profile a path that ends in .yaml."
+        raise ProfileError(f"profile {name!r}", "is not built in", remedy)
     return (_CONFIGS / f"{name}.yaml").read_text(encoding="utf-8")
 
 
@@ -72,7 +73,7 @@ def read_document(
     path = folder / profile
     if path.suffix.lower() not in (".yaml", ".yml", ".json"):
         return _builtin(str(profile).lower())
-    if path.resolve() in heirs:
+    if real_path(path) in heirs:
         raise ProfileError(path, "extends itself", "Remove the loop of `extends`.")
     try:
         with path.open(encoding="utf-8-sig", errors="replace") as file:
@@ -81,7 +82,7 @@ def read_document(
         raise ProfileError(path, f"cannot be read: {error.strerror}", "Check the path.") from None
     if len(text) > _MAX_CHARACTERS:
         raise ProfileError(path, f"is over {_MAX_CHARACTERS:,} characters, too long for a profile", "Check the path.")
-    return _inherit(parse_yaml(text, str(path)), str(path), path.stem, path.parent, (*heirs, path.resolve()))
+    return _inherit(parse_yaml(text, str(path)), str(path), path.stem, path.parent, (*heirs, real_path(path)))
 
 
 @cache

@@ -1,8 +1,13 @@
 """From a profile's plain data to its typed form."""
 
+import math
+import re
 from collections.abc import Mapping
 from dataclasses import replace
+from operator import mul, truediv
 from typing import Any
+
+import numpy as np
 
 from chamfer_eval.datasets import DATASETS
 from chamfer_eval.errors import ProfileError, suggest
@@ -28,6 +33,7 @@ def with_settings(document: Document, settings: Mapping[str, Any]) -> Document:
             else path[0] not in Profile.__struct_fields__
         ):
             raise ProfileError(f"--set {key}", f"names nothing in {document.origin}", suggest(key, _keys(document)))
+        value = value.tolist() if isinstance(value, np.generic | np.ndarray) else value
         for name in reversed(path):
             value = {name: value}
         own_values = (*document.own_values, *value.get("values", ()))
@@ -43,22 +49,39 @@ def _keys(document: Document) -> list[str]:
     return [*document.data["values"], *steps, *sections]
 
 
-def resolve(document: Document) -> Profile:
-    """Put each named value in the place of its `$name`, and check every key and type."""
+def scene_values(document: Document) -> list[str]:
+    """The names of the values that each scene has its own of."""
+    return [name for name, value in document.data["values"].items() if value == "scene"]
+
+
+def resolve(document: Document, from_scene: Mapping[str, float] | None = None) -> Profile:
+    """Put each named value in the place of its `$name`, and check every key and type.
+
+    Without `from_scene`, a scene's values get one stand-in, which gives the form that all scenes share.
+    """
     data, used = dict(document.data), set()
     values = data.pop("values")
+    values = values | {name: math.pi if from_scene is None else from_scene[name] for name in scene_values(document)}
 
     def fill(item: Any) -> Any:
         if isinstance(item, dict):
-            return {key: fill(value) for key, value in item.items()}
+            named = {"id": item["step"]} if "step" in item else {}
+            return named | {key: fill(value) for key, value in item.items()}
         if isinstance(item, list | tuple):
             return [fill(value) for value in item]
         if not (isinstance(item, str) and item.startswith("$")):
             return item
-        if item[1:] not in values:
-            raise ProfileError(document.origin, f"{item} is not among its values", suggest(item[1:], values))
-        used.add(item[1:])
-        return values[item[1:]]
+        name, *arithmetic = re.split(r"\s*([*/])\s*", item[1:], maxsplit=1)
+        if name not in values:
+            raise ProfileError(document.origin, f"${name} is not among its values", suggest(name, values))
+        used.add(name)
+        if not arithmetic:
+            return values[name]
+        try:
+            return {"*": mul, "/": truediv}[arithmetic[0]](float(values[name]), float(arithmetic[1]))
+        except (ValueError, TypeError, ArithmeticError):
+            cause = f"{item} cannot be worked out with {name} = {values[name]!r}"
+            raise ProfileError(document.origin, cause, "Multiply or divide a number by a number.") from None
 
     profile = convert(fill(data | {"steps": list(data["steps"].values())}), Profile, document.origin)
     for name in document.own_values:

@@ -9,7 +9,6 @@ import numpy as np
 from chamfer_eval.arrays import Floats, Indices, Keys
 from chamfer_eval.spatial.jit import inlined, kernel, signed, unsigned
 from chamfer_eval.spatial.keys import HALF, counting_sort
-from chamfer_eval.spatial.lanes import greater, lesser
 from chamfer_eval.threads import parallel_map, parallel_spans
 
 Outcome = TypeVar("Outcome")
@@ -32,8 +31,11 @@ class Tiles(NamedTuple):
 
 @inlined
 def _whole(value: float) -> int:
-    """Rounded down. The clamp keeps the order, which is all that searching a range of cells needs."""
-    return signed(np.floor(lesser(greater(value, -1e18), 1e18)))
+    """Rounded down. Past what an integer holds, the float's own bits keep values in order and apart."""
+    if abs(value) < 1e18:
+        return signed(np.floor(value))
+    bits = signed(np.float64(abs(value)).view(np.int64))
+    return bits if value > 0 else -bits
 
 
 @inlined

@@ -26,16 +26,26 @@ class Matches(NamedTuple):
 
 
 def search(
-    queries: Tree, target: Tree, *, manhattan: bool = False, wanted: Flags | None = None, rows: bool = False
+    queries: Tree,
+    target: Tree,
+    *,
+    manhattan: bool = False,
+    wanted: Flags | None = None,
+    limit: float = np.inf,
+    rows: bool = False,
 ) -> Matches:
-    """The nearest target to each query, in the queries' sorted order. `wanted`, in that order too, picks queries."""
+    """The nearest target to each query, in the queries' sorted order. `wanted`, in that order too, picks queries.
+
+    A query with no target closer than `limit` gets that distance, and the row -1.
+    """
     count, levels = len(queries.order), target.levels
     best, found = np.empty(count + PACKET), np.empty(count if rows else 0, np.int32)
+    bound = float(limit if manhattan else limit * limit)
     asked = np.empty(0, bool) if wanted is None else wanted
 
     def work(start: int, stop: int) -> None:
         scratch = np.empty(PACKET if rows else 0, np.int32), np.empty(levels, FRAME)
-        _search(queries.xyz, start, stop, *target, manhattan, asked, best, found, *scratch)
+        _search(queries.xyz, start, stop, *target, manhattan, bound, asked, best, found, *scratch)
 
     parallel_spans(work, count, 512 * PACKET)
     if wanted is None:
@@ -61,7 +71,7 @@ def _walk(
     centre = queries[0, middle], queries[1, middle], queries[2, middle]
     bounds = load_packet(best, at)
     worst = greatest(bounds)
-    level, entering = -1, 0
+    level, entering, fresh = -1, 0, True  # until a leaf is scanned, the bounds are too loose to test
     while True:
         if entering >= 0:
             level += 1
@@ -70,7 +80,7 @@ def _walk(
             store(frame.gaps, 0, gaps)
             frame.node, entering = entering, -1
             pending, choice = gaps < worst, gaps <= least(gaps)
-            if worst == np.inf and choice & (choice - 1):  # a good first leaf gives good bounds
+            if fresh and choice & (choice - 1):  # a good first leaf gives good bounds
                 gaps = to_children(centre, centre, node, manhattan)
                 choice = gaps <= least(gaps)
         else:
@@ -84,7 +94,7 @@ def _walk(
             continue
         k = unsigned(first_lane(choice))
         frame.pending = pending & ~(1 << first_lane(choice))
-        active = _ALL if worst == np.inf else to_child(x, y, z, node, k, manhattan) < bounds
+        active = _ALL if fresh else to_child(x, y, z, node, k, manhattan) < bounds
         if not active:
             continue
         if node.child[k]:
@@ -110,7 +120,7 @@ def _walk(
         while improved:
             leaves[unsigned(first_lane(improved))] = start
             improved &= improved - 1
-        worst = greatest(bounds)
+        worst, fresh = greatest(bounds), False
 
 
 @kernel
@@ -122,6 +132,7 @@ def _search(
     order: Indices,
     nodes: Nodes,
     manhattan: bool,
+    bound: float,
     wanted: Flags,
     best: Floats,
     found: Indices,
@@ -132,7 +143,7 @@ def _search(
         for query in range(
             unsigned(at), unsigned(at + PACKET)
         ):  # nothing is nearer than 0, so that lane never searches
-            best[query] = np.inf if query < unsigned(stop) and (not len(wanted) or wanted[query]) else 0.0
+            best[query] = bound if query < unsigned(stop) and (not len(wanted) or wanted[query]) else 0.0
         for lane in range(len(leaves)):
             leaves[lane] = -1
         if manhattan:  # the branch lets LLVM specialise the walk for each norm
@@ -141,7 +152,7 @@ def _search(
             _walk(queries, at, xyz, nodes, manhattan, best, leaves, frames)
         for query in range(at, min(at + PACKET, len(found))):
             point = queries[0, query], queries[1, query], queries[2, query]
-            block = signed(leaves[query - at])
+            block, found[query] = signed(leaves[query - at]), -1
             while 0 <= block < len(order):
                 hits = to_points(point, xyz, block, manhattan) <= best[query]
                 if hits:

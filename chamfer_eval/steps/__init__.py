@@ -2,14 +2,19 @@
 
 from typing import TypeAlias
 
+from chamfer_eval.steps.align import AutoIcp, CheckFit, Global, Icp, Paired, Preparation
+from chamfer_eval.steps.cull import Cull
 from chamfer_eval.steps.dtu_masks import DtuBlocks, DtuBox, DtuMask, DtuPlane
 from chamfer_eval.steps.lattice import Lattice
 from chamfer_eval.steps.normalize import Normalize
-from chamfer_eval.steps.sample import Sample
+from chamfer_eval.steps.remesh import Centroids, DropUnused, LargestComponent, MergeVertices
 from chamfer_eval.steps.scale import CheckSize, Scale
-from chamfer_eval.steps.thin import Thin
-from chamfer_eval.steps.voxel import Voxel
+from chamfer_eval.steps.tnt_start import TntStart
+from chamfer_eval.steps.transform import Transform
 
-AnyStep: TypeAlias = (
-    Scale | CheckSize | Normalize | Sample | Lattice | Thin | Voxel | DtuBox | DtuBlocks | DtuMask | DtuPlane
-)
+_Frames: TypeAlias = Scale | Transform | CheckSize | Normalize
+_Alignments: TypeAlias = Icp | AutoIcp | Global | Paired | TntStart | CheckFit
+_Meshes: TypeAlias = MergeVertices | DropUnused | LargestComponent | Cull | Centroids | Lattice
+_DtuMasks: TypeAlias = DtuBox | DtuBlocks | DtuMask | DtuPlane
+
+AnyStep: TypeAlias = _Frames | _Alignments | _Meshes | Preparation | _DtuMasks

@@ -1,10 +1,12 @@
 """What all steps share."""
 
 from dataclasses import replace
-from typing import Annotated, Literal
+from pathlib import Path
+from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct
 
+from chamfer_eval.errors import InputError, MisfitError
 from chamfer_eval.steps.state import Side, State
 
 Positive = Annotated[float, Meta(ge=1e-30, le=1e30)]
@@ -16,6 +18,23 @@ class Step(Struct, frozen=True, kw_only=True, tag_field="step", forbid_unknown_f
     id: str
     side: Literal["pred", "gt", "both"] = "both"
     when: Literal["always", "scene", "no-scene", "never"] = "always"
+
+    IS_CHECK: ClassVar[bool] = False  # it refuses or passes, and changes no score
+    LOCAL: ClassVar[tuple[str, ...]] = ()  # keys that belong to one run, such as paths, and stay out of the signature
+
+    def run(self, state: State) -> State:
+        state = self.apply(state)
+        if not state.gt.scored_count:
+            raise InputError(
+                state.gt.name, f"step {self.id!r} leaves none of it", "Check that it is this scene's scan."
+            )
+        if not state.pred.scored_count:
+            raise MisfitError(f"step {self.id!r} leaves none of it")
+        return state
+
+    def files(self) -> list[Path]:
+        """What it will read. A missing one is best refused here, before the work."""
+        return []
 
     def apply(self, state: State) -> State:
         pred, gt = (self.prepare(side, state) if self.side in (side.role, "both") else side for side in state.sides)
@@ -30,9 +49,9 @@ class Step(Struct, frozen=True, kw_only=True, tag_field="step", forbid_unknown_f
         return None
 
     @property
-    def is_recipe(self) -> bool:
-        """False for a step that leaves scores comparable with those made without it."""
-        return True
+    def only_places(self) -> bool:
+        """Whether it merely states the prediction's frame, which leaves scores comparable if it comes first."""
+        return False
 
     @property
     def moves_gt(self) -> bool:

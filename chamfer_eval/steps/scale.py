@@ -1,5 +1,7 @@
 """Changes of unit, and the check that the unit suits the profile."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from chamfer_eval.errors import InputError
@@ -17,11 +19,11 @@ class Scale(Step, frozen=True, kw_only=True, tag="scale"):
 
     @property
     def rule(self) -> str:
-        return f"gt-scale:{self.factor:g}"
+        return f"{'gt-' * self.moves_gt}scale:{self.factor:g}"
 
     @property
-    def is_recipe(self) -> bool:
-        return self.moves_gt  # the prediction's own unit says nothing of the score's
+    def only_places(self) -> bool:
+        return not self.moves_gt
 
     @property
     def moves_gt(self) -> bool:
@@ -34,8 +36,13 @@ class CheckSize(Step, frozen=True, kw_only=True, tag="check-size"):
     spacing: Positive
     spacings: Positive
 
+    IS_CHECK: ClassVar = True
+
     def prepare(self, side: Side, state: State) -> Side:
-        edge = side.geometry.box.longest_edge
+        points = side.geometry.points_in_use
+        ordered = np.sort(points[:: len(points) // 10_000 + 1], axis=0)
+        outliers = len(ordered) // 1000  # at each end; one far point must not vouch for the rest
+        edge = (ordered[-1 - outliers] - ordered[outliers]).max()
         if edge < self.spacings * self.spacing:
             raise InputError(
                 side.name,
@@ -45,7 +52,3 @@ class CheckSize(Step, frozen=True, kw_only=True, tag="check-size"):
                 "or use --profile default or --profile unit, which suit any unit.",
             )
         return side
-
-    @property
-    def is_recipe(self) -> bool:
-        return False

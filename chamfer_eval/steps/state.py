@@ -6,11 +6,13 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, Self, TypeVar
 
 import numpy as np
+from msgspec import Struct
 
 from chamfer_eval.arrays import Flags, Floats
 from chamfer_eval.datasets import Scene
 from chamfer_eval.errors import ProfileError
 from chamfer_eval.geometry import BATCH, Geometry, transform_points
+from chamfer_eval.registration.similarity import inverse
 from chamfer_eval.threads import parallel_spans
 
 Role = Literal["pred", "gt"]
@@ -21,7 +23,7 @@ SceneType = TypeVar("SceneType", bound=Scene)
 @dataclass(frozen=True, eq=False)
 class Side:
     role: Role
-    geometry: Geometry  # moved along with the points, but never sampled or filtered
+    geometry: Geometry  # moved along with the points, and kept when they are sampled or filtered
     points: Floats
     scored: Flags | None = None  # which points are queries, if not all; every point is a target
     samples: int | None = None  # how many random points were drawn from its mesh
@@ -49,10 +51,28 @@ class Side:
     def scoring(self, chosen: Flags) -> Self:
         return replace(self, scored=chosen if self.scored is None else chosen & self.scored)
 
+    def with_geometry(self, geometry: Geometry) -> Self:
+        """Its points start again from the vertices."""
+        return (
+            self if geometry is self.geometry else replace(self, geometry=geometry, points=geometry.points, scored=None)
+        )
+
     def moved(self, matrix: Floats) -> Self:
         geometry = replace(self.geometry, points=transform_points(self.geometry.points, matrix))
         points = geometry.points if self.points is self.geometry.points else transform_points(self.points, matrix)
         return replace(self, geometry=geometry, points=points, matrix=matrix @ self.matrix)
+
+
+class Fit(Struct, frozen=True):
+    """How an alignment went."""
+
+    fitness: float  # the share of the prediction's points, or cameras, that have a pair
+    rmse: float  # of those pairs
+    limit: float | None  # a pair is closer than this
+    iterations: int
+    scale: float
+    shift: float  # how far it moved the points that are now at the ground truth: the root of the mean square
+    note: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,15 +81,28 @@ class State:
     gt: Side
     unit: str
     seed: int
-    scene: Scene | None = None
+    scene: Scene | None
+    dimensions: int  # of the inputs; 2D points have z = 0 here
+    fits: dict[str, Fit] = field(default_factory=dict)  # by the step's id
+    frame_confirmed: bool = False  # the prediction was seen to lie on the ground truth before any ICP
+    warnings: tuple[str, ...] = ()
 
     @property
     def sides(self) -> tuple[Side, Side]:
         return self.pred, self.gt
 
-    def random(self, side: Side, step: str) -> np.random.Generator:
-        """A stream of its own for each side and step: a shared one would let a mesh beat its sampling floor."""
-        return np.random.default_rng([self.seed, ROLES.index(side.role), zlib.crc32(step.encode())])
+    @property
+    def transform(self) -> Floats | None:
+        """From the prediction file's frame to the ground truth file's, unless they are one."""
+        same = np.array_equal(self.pred.matrix, self.gt.matrix)
+        return None if same else inverse(self.gt.matrix) @ self.pred.matrix
+
+    def warning(self, words: str) -> Self:
+        return replace(self, warnings=(*self.warnings, words))
+
+    def random(self, side: Side, purpose: str) -> np.random.Generator:
+        """A stream of its own for each side and purpose: a shared one would let a mesh beat its sampling floor."""
+        return np.random.default_rng([self.seed, ROLES.index(side.role), zlib.crc32(purpose.encode())])
 
     def scene_as(self, kind: type[SceneType], step: str) -> SceneType:
         if not isinstance(self.scene, kind):

@@ -13,7 +13,7 @@ class Thin(Step, frozen=True, kw_only=True, tag="thin"):
     spacing: Positive
 
     def prepare(self, side: Side, state: State) -> Side:
-        priorities = state.random(side, self.id).integers(2**32, size=len(side.points), dtype=np.uint32)
+        priorities = state.random(side, "thin").integers(2**32, size=len(side.points), dtype=np.uint32)
         return side.keeping(spatial.thin(side.points, self.spacing, priorities))
 
     @property

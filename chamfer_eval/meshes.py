@@ -1,0 +1,75 @@
+"""Operations on a mesh's faces."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from chamfer_eval.arrays import Flags, Floats
+from chamfer_eval.geometry import BATCH, Geometry
+from chamfer_eval.threads import parallel_spans
+
+
+def sample_surface(geometry: Geometry, count: int, random: np.random.Generator) -> Floats:
+    """`count` points of a mesh, uniform by area; or at most as many of a cloud."""
+    vertices, faces = geometry.points, geometry.faces
+    if faces is None:
+        return vertices if len(vertices) <= count else vertices[np.sort(random.integers(len(vertices), size=count))]
+    areas = np.cumsum(geometry.face_areas)
+    draws, weights = np.sort(random.random(count)) * areas[-1], random.random((2, count, 1))
+    points = np.empty((count, 3))
+
+    def place(start: int, stop: int) -> None:
+        chosen = np.searchsorted(areas[:-1], draws[start:stop], side="right")
+        a, b, c = vertices.take(faces.take(chosen, axis=0).T, axis=0)
+        root, along = np.sqrt(weights[0, start:stop]), weights[1, start:stop]
+        points[start:stop] = a + root * (b - a + along * (c - b))
+
+    parallel_spans(place, count, BATCH)
+    return points
+
+
+def keep_vertices(geometry: Geometry, kept: Flags) -> Geometry:
+    """A face stays if all its vertices do."""
+    faces = geometry.faces
+    if faces is not None:
+        a, b, c = kept[faces.T]
+        whole = a & b & c
+        faces = (np.cumsum(kept, dtype=np.int32) - 1)[faces.compress(whole, axis=0)] if whole.any() else None
+    return replace(geometry, points=geometry.points.compress(kept, axis=0), faces=faces)
+
+
+def drop_unused(geometry: Geometry) -> Geometry:
+    return keep_vertices(geometry, geometry.in_use)
+
+
+def merge_vertices(geometry: Geometry, digits: int) -> Geometry:
+    """Point the faces at the first of the vertices that agree to so many decimals."""
+    if geometry.faces is None:
+        return geometry
+    rounded = np.round(geometry.points * 10.0**digits) + 0.0  # which makes -0 equal 0 in its bits too
+    bits = rounded.view(np.uint64)
+    hashes = (bits ^ bits >> np.uint64(32)) @ np.array(
+        [0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9], np.uint64
+    )
+    order = np.argsort(hashes)
+    is_new = np.concatenate([[True], np.diff(rounded.take(order, axis=0), axis=0).any(axis=1)])
+    first = np.empty(len(order), np.int32)
+    first[order] = np.minimum.reduceat(order, np.flatnonzero(is_new))[np.cumsum(is_new) - 1]
+    return replace(geometry, faces=first[geometry.faces])
+
+
+def largest_component(geometry: Geometry) -> Geometry:
+    """By the count of faces, which are joined where exactly two share an edge, as in trimesh."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    if (faces := geometry.faces) is None:
+        return geometry
+    ends = np.roll(faces, 1, axis=1)
+    edges = (np.minimum(faces, ends).astype(np.int64) << 32 | np.maximum(faces, ends)).ravel()
+    order = np.argsort(edges)
+    starts = np.flatnonzero(np.diff(edges[order], prepend=-1, append=-1))
+    twins = starts[:-1][np.diff(starts) == 2]
+    joins = coo_array((np.ones(len(twins), bool), (order[twins] // 3, order[twins + 1] // 3)), (len(faces),) * 2)
+    labels = connected_components(joins, directed=False)[1]
+    return drop_unused(replace(geometry, faces=faces[labels == np.bincount(labels).argmax()]))
