@@ -5,12 +5,15 @@ import re
 import sys
 from pathlib import Path
 
-from benchmarks import calls, commands
+from benchmarks import calls, commands, reading
 from benchmarks.timing import Row, run_command
 
 PAGE = Path(__file__).parents[1] / "docs/performance.md"
 # Whole processes come first, while this one is too small to inflate their peak memory.
-JOBS = {job.__name__: job for job in (commands.dtu, commands.tnt, commands.pair, commands.first_run, calls.nearest)}
+JOBS = {
+    job.__name__: job
+    for job in (commands.dtu, commands.tnt, commands.pair, commands.first_run, calls.nearest, reading.reading)
+}
 
 
 def record(row: Row) -> None:

@@ -12,6 +12,7 @@ from chamfer_eval.arrays import Flags, Floats, Indices
 from chamfer_eval.threads import parallel_spans
 
 MAX_POINTS = 200_000_000
+MAX_FACES = 2 * MAX_POINTS
 BATCH = 1 << 15  # rows that NumPy's temporaries can hold in cache
 
 

@@ -125,7 +125,7 @@ def _find(scene: str, ending: str, clues: Clues) -> Path:
 def _read_crop(path: Path) -> Prism:
     with reading(path):
         try:
-            crop = msgspec.convert(read_json(path), Prism)
+            crop = msgspec.convert(read_json(path), Prism, strict=False)
         except msgspec.ValidationError as error:
             raise MalformedError(f"is not a crop volume: {error}") from None
         if (

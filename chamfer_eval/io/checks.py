@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from chamfer_eval.arrays import Counts, Floats, Indices
 from chamfer_eval.errors import MalformedError
-from chamfer_eval.geometry import BATCH, MAX_POINTS, Box, Geometry, triangle_areas
+from chamfer_eval.geometry import BATCH, MAX_FACES, MAX_POINTS, Box, Geometry, triangle_areas
 from chamfer_eval.io.polygons import triangulate
 from chamfer_eval.threads import parallel_spans
 
@@ -32,12 +32,14 @@ class Stored:
 
 
 def checked(stored: Stored, path: str | None, *, normals: bool) -> Geometry:
-    points = _floats(stored.points)
+    points, reach = _floats(stored.points)
     if not len(points):
         raise MalformedError("holds no points", "An empty reconstruction has no score; check the job that made it.")
-    corners = None if stored.corners is None or not stored.corners.size else _indices(stored.corners, len(points))
-    directions = _floats(stored.normals) if normals and stored.normals is not None else None
-    warnings, dropped, reach = list(stored.warnings), np.empty(0, np.int32), _reach(points)
+    corners = (
+        None if stored.corners is None or not stored.corners.size else checked_indices(stored.corners, len(points))
+    )
+    directions = _floats(stored.normals)[0] if normals and stored.normals is not None else None
+    warnings, dropped = list(stored.warnings), np.empty(0, np.int32)
 
     if not np.isfinite(reach):
         finite = np.asarray(np.isfinite(points).all(axis=1))
@@ -54,7 +56,7 @@ def checked(stored: Stored, path: str | None, *, normals: bool) -> Geometry:
             corners = (np.cumsum(finite, dtype=np.int32) - 1)[corners]
         warnings.append(f"dropped {len(dropped):,} of {len(points):,} points that are not finite")
         points, directions = points[finite], None if directions is None else directions[finite]
-        reach = _reach(points)
+        reach = float(np.abs(points).max())
 
     if reach > MAX_COORDINATE:
         raise MalformedError(
@@ -76,28 +78,33 @@ def checked(stored: Stored, path: str | None, *, normals: bool) -> Geometry:
     return Geometry(points, faces, directions, path, dropped, tuple(warnings))
 
 
-def _floats(source: Columns) -> Floats:
+def require_within_limit(count: int, what: str = "points", limit: int = MAX_POINTS) -> None:
+    if count > limit:
+        raise MalformedError(
+            f"declares {count:,} {what}, past the limit of {limit:,}", "If that is true, thin or split it."
+        )
+
+
+def require_count(declared: int, present: int, what: str) -> None:
+    if declared != present:
+        verdict = "is truncated" if declared > present else "has more data than its header declares"
+        raise MalformedError(f"{verdict}: it declares {declared:,} {what} and holds {present:,}")
+
+
+def _floats(source: Columns) -> tuple[Floats, float]:
+    """The points, not copied if they need not be, and the largest magnitude among them, or NaN."""
     columns = source.T if isinstance(source, np.ndarray) else source
-    count = len(columns[0])
-    if count > MAX_POINTS:
-        raise MalformedError(f"has {count:,} points, past the limit of {MAX_POINTS:,}", "Thin or split it first.")
-    if isinstance(source, np.ndarray) and source.dtype == np.float64 and source.flags.carray:
-        return source
-    points = np.empty((count, len(columns)))
+    require_within_limit(count := len(columns[0]))
+    points = source if isinstance(source, np.ndarray) and source.dtype == np.float64 and source.flags.carray else None
+    points = np.empty((count, len(columns))) if points is None else points
 
-    def convert(start: int, stop: int) -> None:
+    def convert(start: int, stop: int) -> tuple[float, float]:
         with np.errstate(invalid="ignore", over="ignore"):  # whatever is not finite is counted later
-            for axis, column in enumerate(columns):
+            for axis, column in enumerate(() if points is source else columns):
                 points[start:stop, axis] = column[start:stop]
+        return points[start:stop].min(), points[start:stop].max()
 
-    parallel_spans(convert, count, BATCH)
-    return points
-
-
-def _reach(points: Floats) -> float:
-    """The largest magnitude of a coordinate; NaN if any is."""
-    extremes = parallel_spans(lambda a, b: (points[a:b].min(), points[a:b].max()), len(points), 4 * BATCH)
-    return float(np.abs(extremes).max())
+    return points, float(np.abs(parallel_spans(convert, count, BATCH)).max(initial=0))
 
 
 def _is_coarse(step: float, points: Floats) -> bool:
@@ -106,11 +113,21 @@ def _is_coarse(step: float, points: Floats) -> bool:
     return step > 1e-4 * Box.around(few).longest_edge and step > 1e-4 * Box.around(points).longest_edge > 0
 
 
-def _indices(corners: Numbers, vertices: int) -> Indices:
-    corners = np.ascontiguousarray(corners)
-    if corners.dtype.kind == "f" and (corners != np.floor(corners)).any():
-        raise MalformedError("has a face index that is not a whole number")
-    for index in (corners.min(), corners.max()):
-        if not 0 <= index < vertices:
-            raise MalformedError(f"has a face index out of range: {index:.0f}, counting {vertices:,} vertices from 0")
-    return corners.astype(np.int32)
+def checked_indices(corners: Numbers, vertices: int) -> Indices:
+    require_within_limit(len(corners) if corners.ndim > 1 else len(corners) // 3, "faces", MAX_FACES)
+    indices = np.empty(corners.shape, np.int32)
+
+    def convert(start: int, stop: int) -> None:
+        stored = corners[start:stop].T.copy()  # in long rows, which NumPy is fast on
+        for index in (stored.min(), stored.max()):
+            if not 0 <= index < vertices:
+                raise MalformedError(
+                    f"has a face index out of range: {index:.0f}, counting {vertices:,} vertices from 0"
+                )
+        if stored.dtype.kind == "f" and (stored != np.floor(stored)).any():
+            raise MalformedError("has a face index that is not a whole number")
+        for target, column in zip(np.atleast_2d(indices[start:stop].T), np.atleast_2d(stored), strict=True):
+            target[:] = column
+
+    parallel_spans(convert, len(corners), 2 * BATCH)
+    return indices

@@ -1,5 +1,6 @@
 """Choose a file's reader, and name the file in whatever goes wrong."""
 
+import codecs
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,12 +10,35 @@ from pathlib import Path
 from chamfer_eval.errors import InputError, MalformedError
 from chamfer_eval.geometry import Geometry
 from chamfer_eval.io.checks import Stored, checked
+from chamfer_eval.io.colmap import read_colmap_binary
+from chamfer_eval.io.gltf import read_gltf
 from chamfer_eval.io.npy import read_npy
+from chamfer_eval.io.npz import read_npz
 from chamfer_eval.io.obj import read_obj
 from chamfer_eval.io.off import read_off
 from chamfer_eval.io.ply import read_ply
+from chamfer_eval.io.scans import read_e57, read_las, read_pcd
+from chamfer_eval.io.scenes import read_scene
+from chamfer_eval.io.stl import read_stl
+from chamfer_eval.io.table import read_table
 
-READERS: dict[str, Callable[[Path], Stored]] = {".ply": read_ply, ".obj": read_obj, ".off": read_off, ".npy": read_npy}
+READERS: dict[str, Callable[[Path], Stored]] = {
+    ".ply": read_ply,
+    ".obj": read_obj,
+    ".off": read_off,
+    ".stl": read_stl,
+    ".glb": read_gltf,
+    ".gltf": read_gltf,
+    **dict.fromkeys([".3mf", ".dae"], read_scene),
+    **dict.fromkeys([".xyz", ".xyzn", ".xyzrgb", ".pts", ".txt", ".csv", ".tsv", ".asc"], read_table),
+    ".npy": read_npy,
+    ".npz": read_npz,
+    ".bin": read_colmap_binary,
+    ".las": read_las,
+    ".laz": read_las,
+    ".e57": read_e57,
+    ".pcd": read_pcd,
+}
 
 
 def load(path: str | PathLike[str], *, normals: bool = True) -> Geometry:
@@ -37,7 +61,7 @@ def reading(path: Path) -> Iterator[None]:
     """Refuse what is plainly not data, and turn a reader's complaint into an `InputError`."""
     try:
         with path.open("rb") as file:
-            _refuse_impostors(file.read(64))
+            _refuse_impostors(path, file.read(64))
         yield
     except MalformedError as error:
         raise InputError(path, error.cause, error.remedy) from None
@@ -45,10 +69,12 @@ def reading(path: Path) -> Iterator[None]:
         raise InputError(path, f"cannot be read: {error.strerror or error}", "Check the path.") from None
 
 
-def _refuse_impostors(start: bytes) -> None:
+def _refuse_impostors(path: Path, start: bytes) -> None:
     if not start:
         raise MalformedError("is an empty file", "The job that wrote it may have been killed; run it again.")
     if start.startswith(b"version https://git-lfs"):
         raise MalformedError("is a Git LFS pointer, not the data", "Run `git lfs pull` in its repository.")
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and path.suffix.lower() not in (".bin", ".stl"):
+        raise MalformedError("is UTF-16 text", "Save it as UTF-8.")
     if start.lstrip().lower().startswith((b"<!doctype html", b"<html")):
         raise MalformedError("is an HTML page, not the data", "The download failed; fetch the file again.")

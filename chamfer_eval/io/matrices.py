@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,8 @@ import numpy as np
 from chamfer_eval.arrays import Floats
 from chamfer_eval.errors import MalformedError
 from chamfer_eval.io.files import reading
-from chamfer_eval.io.npy import open_npy, open_npz
+from chamfer_eval.io.npy import open_npy
+from chamfer_eval.io.npz import Archive
 from chamfer_eval.io.text import parse_rows, read_text
 
 _KEYS = "scale_mat_0", "transform", "transformation", "matrix", "arr_0"
@@ -23,7 +25,7 @@ def read_matrix(path: Path) -> Floats:
             case ".npy":
                 return as_matrix(open_npy(path))
             case ".npz":
-                return as_matrix(_entry(open_npz(path)))
+                return as_matrix(_entry(Archive(path)))
             case ".json":
                 content = read_json(path)
                 return as_matrix(_entry(content) if isinstance(content, dict) else content)
@@ -60,7 +62,7 @@ def as_matrix(values: Any) -> Floats:
     return matrix
 
 
-def _entry(content: dict[str, Any]) -> Any:
+def _entry(content: Mapping[str, Any]) -> Any:
     found = [key for key in _KEYS if key in content] or list(content)
     if len(found) != 1:
         raise MalformedError(f"does not have exactly one of the keys {', '.join(_KEYS)}", _REMEDY)

@@ -1,7 +1,6 @@
 """NumPy arrays, on disk or in memory."""
 
-import zipfile
-import zlib
+from dataclasses import replace
 from pathlib import Path
 from tokenize import TokenError
 
@@ -9,6 +8,8 @@ import numpy as np
 
 from chamfer_eval.errors import MalformedError
 from chamfer_eval.io.checks import Numbers, Stored
+
+PICKLED = "holds a pickled object, which is unsafe to load", "Save the (N, 3) array alone."
 
 _MAX_COLUMNS = 12
 _DAMAGE = ValueError, TypeError, OverflowError, SyntaxError, TokenError  # what NumPy raises for a bad header
@@ -18,37 +19,12 @@ def read_npy(path: Path) -> Stored:
     return from_array(open_npy(path))
 
 
-def open_npz(path: Path) -> dict[str, Numbers]:
-    """The archive's arrays, less any that are pickled."""
-    arrays = {}
-    try:
-        with zipfile.ZipFile(path) as archive:
-            for entry in archive.infolist():
-                with archive.open(entry) as file:
-                    if entry.filename.endswith(".npy") and b"'|O'" not in file.read(256).partition(b"}")[0]:
-                        file.seek(0)
-                        arrays[entry.filename.removesuffix(".npy")] = np.lib.format.read_array(file, allow_pickle=False)
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        NotImplementedError,
-        RuntimeError,
-        MemoryError,
-        *_DAMAGE,
-    ) as error:
-        raise MalformedError(f"is truncated, or not an NPZ file ({error})") from None
-    return arrays
-
-
 def open_npy(path: Path) -> Numbers:
     try:
         array = np.lib.format.open_memmap(path, mode="r")  # checks the size first, and never unpickles
     except _DAMAGE as error:
         if "Python objects" in str(error):
-            raise MalformedError(
-                "holds a pickled object, which is unsafe to load", "Save the (N, 3) array alone."
-            ) from None
+            raise MalformedError(*PICKLED) from None
         raise MalformedError(f"is truncated, or not an NPY file ({error})") from None
     if array.offset + array.nbytes < path.stat().st_size:
         raise MalformedError("has more data than its header declares", "Save one array to the file.")
@@ -74,3 +50,17 @@ def from_array(array: Numbers) -> Stored:
     extra = table[:, 3:6]
     is_normal = extra.shape[1] == 3 and np.allclose(np.hypot.reduce(extra[:1000].astype(float), axis=1), 1, atol=0.01)
     return Stored(table[:, :3], normals=extra if is_normal else None)
+
+
+def from_arrays(points: Numbers, faces: Numbers | None, normals: Numbers | None = None) -> Stored:
+    stored = from_array(points)
+    if normals is not None and normals.dtype.kind == "f" and normals.shape == (len(stored.points), 3):
+        stored = replace(stored, normals=normals)
+    if faces is None or not faces.size:
+        return stored
+    if faces.dtype.names == ("v1", "v2", "v3"):  # as pyntcloud saves them
+        faces = np.stack([faces[name] for name in faces.dtype.names], axis=-1)
+    corners = faces[0] if faces.ndim == 3 and len(faces) == 1 else faces
+    if corners.ndim != 2 or corners.dtype.kind not in "fiu" or (len(corners) == 3 and corners.shape[1] > _MAX_COLUMNS):
+        raise MalformedError(f"has faces of shape {faces.shape} and type {faces.dtype}", "Give (F, 3) integers.")
+    return replace(stored, corners=corners)

@@ -12,14 +12,14 @@ from chamfer_eval.io.text import Rows, parse_rows, read_text
 
 def read_obj(path: Path) -> Stored:
     whole = read_text(path)
-    text = "\n" + whole.replace("\\\n", " ")
+    text = re.sub(r"\n[ \t]+", "\n", "\n" + whole.lower().replace("\\\n", " "))
     vertices, faces = _statements("v", text, whole), _statements("f", text, whole)
     _check_ending(text, has_faces=len(faces) > 0)
     corners = faces.values
     if (corners == 0).any():
         raise MalformedError("has a face index of 0, but OBJ counts vertices from 1")
     if (corners < 0).any():  # these count back from the face's own line
-        is_vertex = np.char.lower(re.findall(_statement("([vVfF])"), text)) == "v"
+        is_vertex = np.array(re.findall(_statement("([vf])"), text)) == "v"
         corners = np.where(
             corners < 0, corners + np.repeat(np.cumsum(is_vertex)[~is_vertex], faces.widths) + 1, corners
         )
@@ -37,12 +37,15 @@ def _check_ending(text: str, *, has_faces: bool) -> None:
 
 
 def _statement(keyword: str) -> str:
-    return rf"\n[ \t]*{keyword}(?![^ \t\n])"
+    return rf"\n{keyword}(?![^ \t\n])"
 
 
 def _statements(keyword: str, text: str, whole: str) -> Rows:
-    lines = re.findall(_statement(f"[{keyword}{keyword.upper()}]") + r"([^\n#]*)", text)
-    rows = parse_rows(re.sub(r"/\S*", "", "\n".join(lines)), whole)
-    if len(rows) < len(lines):
+    line = _statement(keyword) + r"[^\n]*+"
+    lines = "".join(re.findall(f"{line}(?:{line})*+", text)).replace(f"\n{keyword}", "\n")  # a run of lines at a time
+    for mark, rest in (("#", ".*"), ("/", r"\S*")):
+        lines = re.sub(mark + rest, "", lines) if mark in lines else lines
+    rows = parse_rows(lines, whole)
+    if len(rows) < lines.count("\n"):
         raise MalformedError(f"has a {keyword!r} line with no numbers; it may be cut")
     return rows

@@ -11,7 +11,7 @@ from chamfer_eval.errors import InputError, MalformedError
 from chamfer_eval.geometry import Geometry
 from chamfer_eval.io.checks import Numbers, Stored, checked
 from chamfer_eval.io.files import load
-from chamfer_eval.io.npy import from_array
+from chamfer_eval.io.npy import from_array, from_arrays
 
 Source: TypeAlias = Any
 """A path, an (N, 3) or (N, 2) array or tensor, `(vertices, faces)`, a `Geometry`, or a trimesh or Open3D object."""
@@ -48,21 +48,14 @@ def _unpack(source: Source) -> Stored:
     if hasattr(source, "vertices"):
         return _mesh(source.vertices, source.faces if hasattr(source, "faces") else getattr(source, "triangles", None))
     if hasattr(source, "points"):
-        normals = _array(getattr(source, "normals", ()))
-        return replace(
-            from_array(_array(source.points)), normals=normals if normals.ndim == 2 and len(normals) else None
-        )
+        return from_arrays(_array(source.points), None, _array(getattr(source, "normals", ())))
     if isinstance(source, tuple | list) and len(source) == 2 and _array(source[0]).ndim > 1:
         return _mesh(*source)
     return from_array(_array(source))
 
 
 def _mesh(vertices: Source, faces: Source) -> Stored:
-    corners = _array(() if faces is None else faces)
-    corners = corners[0] if corners.ndim == 3 and len(corners) == 1 else corners
-    if corners.size and (corners.ndim != 2 or corners.dtype.kind not in "fiu"):
-        raise MalformedError(f"has faces of shape {corners.shape} and type {corners.dtype}", "Give (F, 3) integers.")
-    return replace(from_array(_array(vertices)), corners=corners)
+    return from_arrays(_array(vertices), None if faces is None else _array(faces))
 
 
 def _array(source: Source) -> Numbers:

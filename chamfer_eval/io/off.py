@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from chamfer_eval.errors import MalformedError
-from chamfer_eval.io.checks import Stored
+from chamfer_eval.io.checks import Stored, require_count
 from chamfer_eval.io.text import parse_rows, read_text, runs
 
 # ModelNet glues the counts to the keyword.
@@ -23,9 +23,7 @@ def read_off(path: Path) -> Stored:
         )
     vertex_count, face_count = int(header[2]), int(header[3])
     rows = parse_rows(text[header.end() :], whole)
-    if len(rows) != vertex_count + face_count:
-        verdict = "is truncated" if len(rows) < vertex_count + face_count else "has more data than its header declares"
-        raise MalformedError(f"{verdict}: {len(rows):,} lines for {vertex_count:,} vertices and {face_count:,} faces")
+    require_count(vertex_count + face_count, len(rows), "vertices and faces")
     vertices, faces = rows[:vertex_count].columns(6 if header[1] else 3, "vertex"), rows[vertex_count:]
     declared = faces.values[faces.starts]
     if (wrong := ~((declared >= 0) & (declared < faces.widths) & (declared == np.floor(declared)))).any():

@@ -10,7 +10,7 @@ from chamfer_eval.arrays import Bytes, Floats
 from chamfer_eval.errors import InputError, MalformedError
 from chamfer_eval.io.files import reading
 from chamfer_eval.io.matrices import as_matrix
-from chamfer_eval.io.npy import open_npz
+from chamfer_eval.io.npz import Archive
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class View:
 def read_views(cameras: Path, masks: Path | None) -> list[View]:
     """View i has the i-th mask, by name."""
     with reading(cameras):
-        arrays = open_npz(cameras)
+        arrays = Archive(cameras)
         numbers = list(takewhile(lambda i: {f"world_mat_{i}", f"scale_mat_{i}"} <= arrays.keys(), count()))
         if not numbers:
             raise MalformedError("has no world_mat_0 and scale_mat_0", "Give the cameras.npz of the preprocessed scan.")
