@@ -12,7 +12,15 @@ PAGE = Path(__file__).parents[1] / "docs/performance.md"
 # Whole processes come first, while this one is too small to inflate their peak memory.
 JOBS = {
     job.__name__: job
-    for job in (commands.dtu, commands.tnt, commands.pair, commands.first_run, calls.nearest, reading.reading)
+    for job in (
+        commands.dtu,
+        commands.tnt,
+        commands.pair,
+        commands.first_run,
+        commands.batch,
+        calls.nearest,
+        reading.reading,
+    )
 }
 
 

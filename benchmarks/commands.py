@@ -78,3 +78,26 @@ def first_run(args: Namespace) -> Iterator[Row]:
         f"{first - second:.1f} s extra",
         "10 s",
     )
+
+
+def batch(args: Namespace) -> Iterator[Row]:
+    """Overhead is what a batch on one core takes, less a bare loop over `evaluate`."""
+    with tempfile.TemporaryDirectory() as folder:
+        runs = {}
+        for count in (1000, 10_000):
+            root = Path(folder, str(count))
+            run_command(sys.executable, "-m", "benchmarks.small_pairs", "write", root, count)
+            runs[count] = run_command(OURS, "batch", root / "pred", root / "gt", "--out", root / "run", "--threads", 1)
+        loop = run_command(sys.executable, "-m", "benchmarks.small_pairs", "loop", root, count)
+    overhead, growth = (
+        (runs[count].seconds - loop.seconds) / count * 1000,
+        (runs[count].peak_bytes - runs[1000].peak_bytes) / 1e6,
+    )
+    outcome = f"{overhead:.1f} ms more an item; {growth:.0f} MB more than for 1,000"
+    yield Row(
+        "Batch of 10,000 pairs of 256 points",
+        str(runs[count]),
+        f"a loop over `evaluate`: {loop.seconds:.3g} s",
+        outcome,
+        "5 ms; flat",
+    )

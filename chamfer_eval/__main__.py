@@ -1,3 +1,4 @@
 from chamfer_eval.cli import main
 
-main()
+if __name__ == "__main__":
+    main()

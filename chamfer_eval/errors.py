@@ -1,6 +1,6 @@
 """Failures that the user can fix. Anything else is our bug, and keeps its traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from os import PathLike
 
@@ -44,6 +44,11 @@ class MisfitError(Exception):
     def __init__(self, cause: str, remedy: str = "") -> None:
         super().__init__(cause, remedy)
         self.cause, self.remedy = cause, remedy
+
+
+def some(names: Sequence[str], most: int = 5) -> str:
+    """The first few, and how many more there are."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def suggest(word: object, valid: Iterable[str]) -> str:

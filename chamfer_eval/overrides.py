@@ -41,7 +41,7 @@ def overridden(profile: Profile, options: Options, *, on_scene: bool) -> Profile
     if on_scene and (moving := [step.id for step in steps if step.moves_gt]):
         remedy = "Move the prediction into the scan's frame instead, or score without the benchmark: --scene none."
         raise UsageError(moving[0], "would part the benchmark's scan from its companion files and its unit", remedy)
-    return replace(profile, steps=tuple(steps), report=_report(profile.report, options, on_scene))
+    return replace(profile, steps=tuple(steps), report=_report(profile.report, options, on_scene), splits={})
 
 
 def _placing_steps(options: Options) -> dict[str, AnyStep]:

@@ -31,6 +31,7 @@ class Recipe:
     shared: Profile  # the same in the form that all scenes share
     scene: Scene | None
     files: tuple[Path, ...]  # read besides the two inputs
+    profile_files: tuple[Path, ...]  # among those
 
     @classmethod
     def plan(cls, options: Options, pred: Path | None, gt: Path | None) -> Self:
@@ -41,9 +42,8 @@ class Recipe:
         profile = overridden(own, options, on_scene=scene is not None)
         shared = overridden(shared, options, on_scene=True) if scene and own is not shared else profile
         files = [*document.files, *(scene.files if scene else ()), *filter(None, [options.transform_file])]
-        return cls(
-            options, profile, shared, scene, (*files, *(file for step in profile.steps for file in step.files()))
-        )
+        files += [file for step in profile.steps for file in step.files()]
+        return cls(options, profile, shared, scene, tuple(files), document.files)
 
     @property
     def steps(self) -> tuple[AnyStep, ...]:

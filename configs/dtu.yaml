@@ -31,3 +31,7 @@ report:
   headline: [chamfer_l1, accuracy, completeness]
   labels: {chamfer_l1: overall}
   thresholds: [0.5, 1, 2]
+
+splits:
+  surface: [24, 37, 40, 55, 63, 65, 69, 83, 97, 105, 106, 110, 114, 118, 122]
+  mvs: [1, 4, 9, 10, 11, 12, 13, 15, 23, 24, 29, 32, 33, 34, 48, 49, 62, 75, 77, 110, 114, 118]

@@ -47,3 +47,7 @@ measure:
 
 report:
   headline: [fscore, precision, recall]
+
+splits:
+  surface: [Barn, Caterpillar, Courthouse, Ignatius, Meetingroom, Truck]  # Church's images and poses do not match
+  training: [Barn, Caterpillar, Church, Courthouse, Ignatius, Meetingroom, Truck]

@@ -1,6 +1,7 @@
 """The manual's examples run, and say what the program says."""
 
 import re
+import shlex
 
 import pytest
 
@@ -35,3 +36,15 @@ def test_the_example_profile_is_valid(tmp_path):
     (tmp_path / "rooms.yaml").write_text(blocks("docs/profiles.md", "yaml")[0])
     result = ce.evaluate(*SAMPLES, tmp_path / "rooms.yaml", scale=0.1, gt_scale=0.1)
     assert list(result.metrics)[:2] == ["fscore", "chamfer_l1"]
+
+
+def test_the_readmes_batch_commands_pass(shell, tmp_path):
+    commands = next(block for block in blocks("README.md", "sh") if "batch" in block)
+    for command in commands.replace("runs/", f"{tmp_path}/").splitlines():
+        assert shell(*shlex.split(command)[1:])[0] == 0
+
+
+def test_the_pytest_example_passes():
+    names = {}
+    exec(blocks("docs/ci.md", "python")[0], names)
+    assert names["test_reconstruction"]() is None

@@ -125,3 +125,8 @@ def test_nested_tasks_keep_their_order_and_pass_on_errors():
 def test_masked_rows_are_dropped():
     pred = np.ma.masked_greater([[0, 0, 1], [0, 0, 1e6]], 10)
     assert ce.evaluate(pred, [[0, 0, 0], [0, 0, -1]]).metrics["accuracy"] == 1
+
+
+def test_the_largest_float32_is_a_coordinate():
+    far = np.finfo(np.float32).max
+    assert ce.chamfer_distance(np.float32([[far, 0, 0]]), [[0, 0, 0]]) == far

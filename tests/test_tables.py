@@ -49,6 +49,7 @@ def test_a_table_as_people_save_it_gives_the_clean_points(text, tmp_path):
         ("time,a,b,c\n9,1,2,3\n", "which columns"),
         ("x,y,z,x\n1,2,3,4\n", "two columns"),
         ("x,y,z\n", "no rows"),
+        ("2\n1 2 3\n\x1c7\n", "line 3 has 1 columns"),
     ],
 )
 def test_a_damaged_or_ambiguous_table_is_refused(text, cause, tmp_path):

@@ -10,6 +10,9 @@ from typing import cast
 import click
 
 from chamfer_eval import __version__
+from chamfer_eval.cli.batch import batch
+from chamfer_eval.cli.check import check
+from chamfer_eval.cli.compare import compare
 from chamfer_eval.cli.console import show_error
 from chamfer_eval.cli.inspect import inspect
 from chamfer_eval.cli.metrics import metrics
@@ -20,7 +23,10 @@ from chamfer_eval.errors import ChamferEvalError, UsageError, suggest
 BAD_INPUT, OUR_BUG, INTERRUPTED = 2, 70, 130
 
 
-@click.group(commands=[score, inspect, profiles, metrics], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    commands=[score, batch, compare, check, inspect, profiles, metrics],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(__version__, message="chamfer-eval %(version)s")
 def commands() -> None:
     """Score 3D reconstructions as each benchmark does.
@@ -28,6 +34,7 @@ def commands() -> None:
     \b
     chamfer-eval pred.ply gt.ply      (short for: chamfer-eval score ...)
     chamfer-eval mesh.ply Points/stl/stl024_total.ply --profile dtu
+    chamfer-eval batch output/ DTU/ --profile dtu --out runs/ours
     chamfer-eval score --help         (every option)
     """
 

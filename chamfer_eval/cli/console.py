@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from io import StringIO
 from pathlib import Path
 
@@ -37,7 +38,8 @@ def write(text: str) -> None:
 
 def show_error(error: ChamferEvalError) -> None:
     _errors.print(plain("error:", "bold red"), plain(f"{error.subject}: {error.cause}"))
-    _errors.print(plain(f"  {error.remedy}"))
+    for line in f"  {error.remedy}".split("\n"):
+        _errors.print(plain(line))
 
 
 def show_warnings(warnings: Iterable[str]) -> None:
@@ -47,6 +49,16 @@ def show_warnings(warnings: Iterable[str]) -> None:
 
 def show_note(words: str) -> None:
     _errors.print(plain(words, "dim"))
+
+
+def compile_notice() -> Callable[[], None]:
+    return cache(lambda: show_note("Compiling for this machine. It takes a few seconds, and happens only once."))
+
+
+def progress_bar(work: Iterable[str], total: int) -> Iterable[str]:
+    from rich.progress import track
+
+    return track(work, "scoring", total, console=_errors, transient=True) if sys.stderr.isatty() else work
 
 
 @contextmanager
@@ -59,7 +71,7 @@ def spinner() -> Iterator[Callable[[str], None]]:
         yield lambda stage: status.update(plain(stage))
 
 
-def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path]) -> None:
+def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[str | os.PathLike[str]]) -> None:
     paths, sources = [path for path in outputs if path is not None], list(inputs)
     for place, path in enumerate(paths):
         if os.path.realpath(path) in map(os.path.realpath, paths[:place]):
@@ -68,12 +80,15 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path]) -> Non
             check_writable(path, sources)
 
 
-def deliver(table: RenderableType, outputs: Mapping[Path | None, Callable[[], str]]) -> None:
-    """Write each output that has a path, and show the table unless one of them takes standard output."""
-    if STANDARD_OUTPUT not in outputs:
-        show(table)
+def deliver(
+    tables: Iterable[RenderableType], outputs: Mapping[Path | None, Callable[[], Iterable[str]]], *, quiet: bool = False
+) -> None:
+    """Write each output that has a path, and show the tables unless some output takes standard output."""
     for path, render in outputs.items():
         if path == STANDARD_OUTPUT:
-            write(render())
+            for piece in render():
+                write(piece)
         elif path is not None:
-            write_atomically(path, render().encode(errors="backslashreplace"))
+            write_atomically(path, render())
+    for table in () if quiet or STANDARD_OUTPUT in outputs else tables:
+        show(table)

@@ -33,5 +33,5 @@ def inspect(file: Path, json: Path | None) -> None:
         *([("faces", f"{faces:,}"), ("area", f"{area:.7g}")] if faces else []),
         *((axis, f"{low:.10g} to {high:.10g}") for axis, low, high in zip("xyz", box.low, box.high, strict=False)),
     ]
-    deliver(fields(rows), {json: lambda: to_json(facts)})
+    deliver([fields(rows)], {json: lambda: [to_json(facts)]})
     show_warnings(geometry.warnings)

@@ -1,8 +1,8 @@
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-from chamfer_eval.cli.console import check_outputs, deliver, show_note, show_warnings, spinner
+from chamfer_eval.cli.console import STANDARD_OUTPUT, check_outputs, compile_notice, deliver, show_warnings, spinner
+from chamfer_eval.cli.gating import GATING, Gating
 from chamfer_eval.cli.options import SCORING, command, output, path_argument, scoring_options
 
 
@@ -12,8 +12,9 @@ from chamfer_eval.cli.options import SCORING, command, output, path_argument, sc
     *SCORING,
     output("--json", "The whole result."),
     output("--csv", "The metrics and floors, as one row."),
+    *GATING,
 )
-def score(pred: Path, gt: Path, json: Path | None, csv: Path | None, **options: Any) -> None:
+def score(pred: Path, gt: Path, json: Path | None, csv: Path | None, **given: Any) -> int:
     """Score a prediction against its ground truth.
 
     \b
@@ -25,11 +26,17 @@ def score(pred: Path, gt: Path, json: Path | None, csv: Path | None, **options: 
     from chamfer_eval.output.table import result_table
     from chamfer_eval.pipeline import run
     from chamfer_eval.recipe import Recipe
+    from chamfer_eval.run import Run
 
-    recipe = Recipe.plan(scoring_options(options), pred, gt)
-    check_outputs([json, csv], [pred, gt, *recipe.files])
-    announce = cache(lambda: show_note("Compiling for this machine. It takes a few seconds, and happens only once."))
-    with spinner() as progress, spatial.on_compile(announce):
+    gating = Gating.take(given)
+    recipe = Recipe.plan(gating.computing_its_metrics(scoring_options(given)), pred, gt)
+    outputs = [json, csv, *gating.outputs]
+    check_outputs(outputs, [pred, gt, *recipe.files, *gating.gates.files])
+    if gating.gates.baseline:
+        gating.gates.baseline.require_recipe(recipe.signature)
+    with spinner() as progress, spatial.on_compile(compile_notice()):
         result = run(pred, gt, recipe, progress)
-    deliver(result_table(result), {json: result.to_json, csv: lambda: result_csv(result)})
+    files = {json: lambda: [result.to_json()], csv: lambda: [result_csv(result)]}
+    deliver([result_table(result)], files, quiet=STANDARD_OUTPUT in outputs)
     show_warnings(result.warnings)
+    return gating.conclude(*Run.of_one(result), outputs)

@@ -17,6 +17,7 @@ from chamfer_eval.io.files import reading, real_path
 
 _OFFICIAL = re.compile(r"stl(\d{3})_total", re.IGNORECASE)
 _MENTION = re.compile(r"scan[_-]?(\d+)(?!\d|d(?![a-z]))|stl(\d{3})_total|(?<!\d)(\d{3})_l\d", re.IGNORECASE)
+_WORD = re.compile(r"(?:scan|stl)?[_-]?(\d{1,9})", re.IGNORECASE)
 _SCANS = range(1, 129)
 _MASK_FOLDERS = {"sampleset", "mvsdata", "obsmask"}  # without case or punctuation
 _ASK = "Pass --scene ID to score it as that DTU scan, with its masks, or --scene none to score it without masks."
@@ -38,6 +39,10 @@ class Dtu:
     def recognise(self, gt: Path) -> str | None:
         number = _official(gt)
         return None if number is None else f"scan{number}"
+
+    def named(self, word: str) -> str | None:
+        found = _WORD.fullmatch(word)
+        return found and f"scan{int(found[1])}"
 
     def mentioned(self, path: Path | None) -> str | None:
         number = _mentioned(path)
@@ -71,7 +76,7 @@ def _scan_number(clues: Clues) -> int | None:
     if clues.scene is not None:
         if clues.scene.lower() == "none":
             return None
-        found = re.fullmatch(r"(?:scan|stl)?[_-]?(\d{1,9})", clues.scene, re.IGNORECASE)
+        found = _WORD.fullmatch(clues.scene)
         if found is None:
             raise UsageError(f"--scene {clues.scene}", "is not a DTU scan", "Write it as 24 or scan24, or none.")
         if official not in (None, int(found[1])):

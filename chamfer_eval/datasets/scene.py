@@ -31,6 +31,9 @@ class Dataset(Protocol):
     def recognise(self, gt: Path) -> str | None:
         """The scene whose official ground truth has this path."""
 
+    def named(self, word: str) -> str | None:
+        """The scene that a user means by this word, such as 24."""
+
     def mentioned(self, path: Path | None) -> str | None:
         """The scene that a file's name mentions, or else its nearest folder."""
 

@@ -62,7 +62,12 @@ class TntScene(Scene):
 
 class TanksAndTemples:
     def recognise(self, gt: Path) -> str | None:
-        return _NAMES.get(gt.stem.lower()) if gt.with_suffix(".json").exists() else None
+        return (
+            _NAMES.get(gt.stem.lower()) if gt.suffix.lower() != ".json" and gt.with_suffix(".json").exists() else None
+        )
+
+    def named(self, word: str) -> str | None:
+        return _NAMES.get(word.lower())
 
     def mentioned(self, path: Path | None) -> str | None:
         for part in reversed(Path(os.path.abspath(path)).parts if path else ()):

@@ -1,5 +1,6 @@
 """The checks that all geometry passes, wherever it came from."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -14,6 +15,7 @@ from chamfer_eval.io.polygons import triangulate
 from chamfer_eval.threads import parallel_spans
 
 MAX_COORDINATE = 1e60  # a face's squared area is then still a float64
+_SINGLE = 2**29  # float32's step, in float64's
 _ZERO_TAIL = 32
 
 Numbers = NDArray[Any]
@@ -62,7 +64,7 @@ def checked(stored: Stored, path: str | None, *, normals: bool) -> Geometry:
         raise MalformedError(
             f"has a coordinate of {reach:.3g}, past the limit of {MAX_COORDINATE:g}", "Remove the outliers."
         )
-    if stored.points[0].dtype.str[1:] == "f4" and _is_coarse(step := float(np.spacing(np.float32(reach))), points):
+    if stored.points[0].dtype.str[1:] == "f4" and _is_coarse(step := math.ulp(reach) * _SINGLE, points):
         warnings.append(f"float32 resolves only steps of {step:.2g} this far from the origin; store it as float64")
 
     if corners is None and len(points) > _ZERO_TAIL and not points[-_ZERO_TAIL:].any():

@@ -54,7 +54,7 @@ def is_number(cell: str) -> bool:
 
 
 def is_count(line: str) -> bool:
-    return re.fullmatch(r"\s*[0-9]{1,18}\s*", line) is not None
+    return re.fullmatch(r"\s*[0-9]{1,18}\s*", line, re.ASCII) is not None
 
 
 def is_comment(line: str) -> bool:

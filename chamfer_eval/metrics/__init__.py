@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 from chamfer_eval.errors import UsageError, suggest
 from chamfer_eval.metrics import hausdorff, one_sided
@@ -41,6 +42,13 @@ def find_metric(name: str) -> Metric:
             if found[1] == direction:
                 return one_sided.percentile(direction, rank)
     raise UsageError(f"metric {name!r}", "does not exist", suggest(name, (metric.name for metric in catalogue())))
+
+
+@cache
+def stored_metric(name: str) -> Metric:
+    """The metric that a result has under this name, to learn its unit and direction."""
+    name = name.lower()
+    return shares(Threshold(1, relative=False), named=False)[name] if name in SHARES else find_metric(name)
 
 
 def select_metrics(names: Iterable[str], thresholds: Sequence[Threshold], own: Threshold | None) -> list[Metric]:

@@ -20,3 +20,8 @@ class Metric:
     @property
     def better(self) -> Literal["higher", "lower"]:
         return "lower" if self.power else "higher"
+
+    @property
+    def sign(self) -> int:
+        """Times this, a larger value is worse."""
+        return 1 if self.better == "lower" else -1

@@ -1,7 +1,8 @@
-"""A result as one row of a spreadsheet."""
+"""Rows for a spreadsheet."""
 
 import csv
 import io
+from collections.abc import Iterable, Iterator
 
 from chamfer_eval.result import Result
 
@@ -15,9 +16,13 @@ def result_csv(result: Result) -> str:
         "unit": result.unit,
         "signature": result.signature,
     }
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([row, map(_inert, row.values())])
-    return text.getvalue()
+    return "".join(csv_lines([row, row.values()]))
+
+
+def csv_lines(rows: Iterable[Iterable[object]]) -> Iterator[str]:
+    for row in rows:
+        csv.writer(line := io.StringIO()).writerow(map(_inert, row))
+        yield line.getvalue().removesuffix("\r\n") + "\n"
 
 
 def _inert(cell: object) -> object:

@@ -8,31 +8,36 @@ from pathlib import Path
 from chamfer_eval.errors import UsageError
 
 
-def check_writable(path: Path, inputs: Iterable[Path]) -> None:
+def check_writable(path: Path, inputs: Iterable[str | os.PathLike[str]]) -> None:
     """Find out before the work what would stop its result from being saved."""
-    with _writing(path):
+    with writing(path):
         if path.is_dir():
             raise UsageError(path, "is a folder", "Give the name of a file to write.")
-        if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+        if path.exists() and any(os.path.exists(source) and path.samefile(source) for source in inputs):
             raise UsageError(path, "is an input, and would be overwritten", "Choose another name for the output.")
         folder = next(parent for parent in Path(os.path.realpath(path)).parents if parent.exists())
         if not _is_device(path) and not (folder.is_dir() and os.access(folder, os.W_OK | os.X_OK)):
             raise UsageError(path, f"cannot be written: {folder} is not a writable folder", "Choose another place.")
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    with _writing(path):
+def write_atomically(path: Path, pieces: Iterable[str]) -> None:
+    with writing(path):
         if _is_device(path):
-            path.write_bytes(content)
+            _write(path, pieces)
             return
         target = Path(os.path.realpath(path))
         target.parent.mkdir(parents=True, exist_ok=True)
         draft = target.with_name(f".{os.urandom(8).hex()}.part")
         try:
-            draft.write_bytes(content)
+            _write(draft, pieces)
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def _write(path: Path, pieces: Iterable[str]) -> None:
+    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        file.writelines(pieces)
 
 
 def _is_device(path: Path) -> bool:
@@ -41,7 +46,7 @@ def _is_device(path: Path) -> bool:
 
 
 @contextmanager
-def _writing(path: Path) -> Iterator[None]:
+def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -85,9 +85,9 @@ def _metrics(result: Result) -> Table:
             style = "bold" if leading else ""
             table.add_row(
                 plain(f"{metric.name} ({labels[metric.name]})" if metric.name in labels else metric.name, style),
-                plain("undefined" if value is None else _number(value, metric, 5), style),
-                plain(("", result.unit, f"{result.unit}²")[metric.power]),
-                "" if floor is None else _number(floor, metric, 3),
+                plain("undefined" if value is None else number(value, metric, 5), style),
+                plain(unit_of(metric, result.unit)),
+                "" if floor is None else number(floor, metric, 3),
                 plain(metric.formula),
             )
     return table
@@ -99,5 +99,9 @@ def _metric(name: str, result: Result) -> Metric:
     return find_metric(name)
 
 
-def _number(value: float, metric: Metric, digits: int) -> str:
-    return f"{value:#.{digits}g}".removesuffix(".") if metric.power else f"{value:.{digits - 1}f}"
+def unit_of(metric: Metric, length: str) -> str:
+    return ("", length, f"{length}²")[metric.power]
+
+
+def number(value: float, metric: Metric, digits: int) -> str:
+    return f"{value:#.{digits}g}".removesuffix(".") if metric.power else f"{value:.{min(digits, 4)}f}"

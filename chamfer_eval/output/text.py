@@ -3,6 +3,11 @@
 from rich.text import Text
 
 
+def printable(words: object) -> str:
+    """With control characters spelt out."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(words))
+
+
 def plain(words: object, style: str = "") -> Text:
-    """No markup is read, and control characters are spelt out."""
-    return Text("".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(words)), style)
+    """With no markup read."""
+    return Text(printable(words), style)

@@ -8,6 +8,7 @@ from chamfer_eval.metrics.distances import Cutoff
 from chamfer_eval.steps import AnyStep
 
 Fidelity = Literal["verified", "specified", "ours"]
+MeanRule = Literal["instance", "class"]
 FILE_UNITS = "units"
 
 
@@ -26,6 +27,7 @@ class Report(_Section, frozen=True):
     headline: tuple[str, ...] = ("chamfer_l1",)
     thresholds: tuple[float | str, ...] = ()
     labels: dict[str, str] = {}  # a paper's word for a metric
+    mean_by: MeanRule = "instance"  # in a batch; a class is the first folder of an item's id
     metrics: tuple[str, ...] | None = None  # in place of the headline and the standard list
 
 
@@ -42,6 +44,7 @@ class Profile(_Section, frozen=True):
     steps: tuple[AnyStep, ...] = ()
     measure: Measure = Measure()
     report: Report = Report()
+    splits: dict[str, tuple[int | str, ...]] = {}  # named lists of scenes
 
     def active_steps(self, *, on_scene: bool) -> list[AnyStep]:
         return [step for step in self.steps if step.when in ("always", "scene" if on_scene else "no-scene")]

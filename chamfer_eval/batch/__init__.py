@@ -1,0 +1,1 @@
+"""Scoring a folder: pair the files, score them, summarise, and compare runs."""

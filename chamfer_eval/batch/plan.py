@@ -1,0 +1,124 @@
+"""The items that a batch expects, each with its files and options."""
+
+import os
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from chamfer_eval.batch.pairing import Pairing, natural, pair_folders
+from chamfer_eval.batch.patterns import fill
+from chamfer_eval.datasets import DATASETS
+from chamfer_eval.errors import InputError, UsageError, some, suggest
+from chamfer_eval.io.files import reading
+from chamfer_eval.io.text import read_text
+from chamfer_eval.options import Options
+from chamfer_eval.profile import Profile, builtin_names, read_document, resolve, with_settings
+from chamfer_eval.recipe import Recipe
+
+_COMPANIONS = "transform", "dataset", "trajectory", "cameras", "masks"
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    id: str
+    pred: str | None  # absolute, so that a cluster's workers can open them
+    gt: str | None
+
+
+@dataclass(frozen=True)
+class Plan:
+    pairs: list[Pair]
+    split: str  # how they were chosen, in words
+    unpaired: list[str]
+    options: Options
+    profile: Profile
+    by_scene: bool
+
+    @classmethod
+    def make(
+        cls,
+        results: Path,
+        gt_root: Path,
+        options: Options,
+        pattern: str | None,
+        gt_pattern: str | None,
+        split: str | None,
+    ) -> Self:
+        profile = resolve(with_settings(read_document(options.profile), options.set or {}))
+        if str(options.scene).lower() != "none":
+            raise UsageError("--scene", "names one scene, but a batch has many", "Use --split, or --scene none.")
+        dataset = DATASETS[profile.dataset] if profile.dataset and options.scene is None else None
+        pairing = pair_folders(results, gt_root, pattern, gt_pattern, dataset)
+        if not pairing.pred.files.keys() & pairing.gt.files.keys():
+            raise _no_pairs(pairing)
+        items, how = _expected(pairing, profile, split)
+        pairs = [Pair(item, pairing.pred.file(item), pairing.gt.file(item)) for item in sorted(set(items), key=natural)]
+        if str(options.profile).lower() not in builtin_names() and not isinstance(options.profile, dict):
+            options = replace(options, profile=os.path.abspath(options.profile))
+        unpaired = (
+            pairing.unpaired
+            if pattern is None
+            else sorted(set(pairing.unpaired) - set(pairing.pred.strays), key=natural)
+        )
+        plan = cls(pairs, how, unpaired, options, profile, pairing.dataset is not None)
+        _ = plan.example
+        return plan
+
+    def options_for(self, pair: Pair) -> Options:
+        templates = {name: getattr(self.options, name) for name in _COMPANIONS}
+        changes: dict[str, Any] = {
+            name: os.path.abspath(fill(str(path), pair.id)) for name, path in templates.items() if path
+        }
+        return replace(self.options, **changes, scene=pair.id if self.by_scene else self.options.scene)
+
+    @cached_property
+    def example(self) -> Recipe | None:
+        """The first item's recipe. A mistake in the options is then one error now, and not one for each item."""
+        for pair in [pair for pair in self.pairs if pair.pred and pair.gt][:1]:
+            try:
+                recipe = Recipe.plan(self.options_for(pair), Path(pair.pred or ""), Path(pair.gt or ""))
+                return recipe if recipe.metrics else None
+            except InputError:
+                pass  # that item's own fault
+            except UsageError as error:
+                if error.subject != pair.pred:
+                    raise
+        return None
+
+
+def _expected(pairing: Pairing, profile: Profile, split: str | None) -> tuple[list[str], str]:
+    def named(words: Any) -> list[str]:
+        dataset = pairing.dataset
+        return [(dataset and dataset.named(str(word))) or str(word) for word in words]
+
+    found, splits = pairing.pred.files.keys(), {name: named(words) for name, words in profile.splits.items()}
+    if split is None:
+        holding = [name for name, items in splits.items() if found <= set(items)]
+        if not holding:
+            return list(pairing.gt.files), "every ground truth"
+        split = min(holding, key=lambda name: len(splits[name]))
+    if split in splits:
+        return splits[split], f"the split {split!r}"
+    if split == "found":
+        return [item for item in found if item in pairing.gt.files], "the predictions found"
+    if os.path.isfile(split):
+        with reading(Path(split)):
+            items = named(re.findall(r"[^\s,][^\n,]*[^\s,]|[^\s,]", re.sub(r"(?m)^\s*#.*", "", read_text(Path(split)))))
+    else:
+        items = named(word.strip() for word in split.split(",") if word.strip())
+    if not any(item in pairing.gt.files for item in items):
+        remedy = suggest(split, [*splits, "found"]) + " It may also be a list such as 24,37,40, or a file of ids."
+        raise UsageError(f"--split {split}", "names no item that has a ground truth", remedy)
+    return items, "the items of --split"
+
+
+def _no_pairs(pairing: Pairing) -> InputError:
+    pred, gt = (some(list(side.files or side.strays), 3) or "nothing" for side in (pairing.pred, pairing.gt))
+    cause = f"nothing in it pairs with a ground truth: it has {pred}, and {pairing.gt.root} has {gt}"
+    return InputError(
+        pairing.pred.root,
+        cause,
+        "Say how they are laid out, as in --pattern '{scene}_pred.ply' --gt-pattern '{scene}/gt.ply'.",
+    )
