@@ -122,3 +122,8 @@ def test_an_obj_left_unfinished_is_refused(ending, tmp_path):
     (tmp_path / "a.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\n" + ending)
     with pytest.raises(ce.InputError, match="is cut"):
         ce.load(tmp_path / "a.obj")
+
+
+def test_columns_that_are_not_finite_are_no_normals(tmp_path):
+    np.save(tmp_path / "a.npy", np.tile([1, 2, 3, 1e308, 1e308, np.nan], (5, 1)))
+    assert ce.load(tmp_path / "a.npy").normals is None

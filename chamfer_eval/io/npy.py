@@ -48,7 +48,10 @@ def from_array(array: Numbers) -> Stored:
         )
         raise MalformedError(f"has shape {array.shape}, not (N, 3) or (N, 2)", remedy)
     extra = table[:, 3:6]
-    is_normal = extra.shape[1] == 3 and np.allclose(np.hypot.reduce(extra[:1000].astype(float), axis=1), 1, atol=0.01)
+    with np.errstate(all="ignore"):
+        is_normal = extra.shape[1] == 3 and np.allclose(
+            np.linalg.norm(extra[:1000].astype(float), axis=1), 1, atol=0.01
+        )
     return Stored(table[:, :3], normals=extra if is_normal else None)
 
 
