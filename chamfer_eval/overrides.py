@@ -12,11 +12,13 @@ from chamfer_eval.metrics.fscore import SHARES, Threshold
 from chamfer_eval.options import Align, Options, items
 from chamfer_eval.profile.schema import FILE_UNITS, Profile, Report
 from chamfer_eval.steps import AnyStep
-from chamfer_eval.steps.align import Alignment, AutoIcp, Global, Paired
+from chamfer_eval.steps.alignment import Alignment
+from chamfer_eval.steps.auto_align import AutoIcp, Global
 from chamfer_eval.steps.cull import Cull
 from chamfer_eval.steps.dtu_masks import DtuBlocks, DtuBox
 from chamfer_eval.steps.lattice import Lattice
 from chamfer_eval.steps.normalize import Normalize
+from chamfer_eval.steps.paired import Paired
 from chamfer_eval.steps.sample import Sample
 from chamfer_eval.steps.scale import Scale
 from chamfer_eval.steps.tnt_start import TntStart

@@ -2,11 +2,13 @@
 
 from typing import TypeAlias
 
-from chamfer_eval.steps.align import AutoIcp, CheckFit, Global, Icp, Paired, Preparation
+from chamfer_eval.steps.auto_align import AutoIcp, Global
 from chamfer_eval.steps.cull import Cull
 from chamfer_eval.steps.dtu_masks import DtuBlocks, DtuBox, DtuMask, DtuPlane
+from chamfer_eval.steps.icp import CheckFit, Icp, Preparation
 from chamfer_eval.steps.lattice import Lattice
 from chamfer_eval.steps.normalize import Normalize
+from chamfer_eval.steps.paired import Paired
 from chamfer_eval.steps.remesh import Centroids, DropUnused, LargestComponent, MergeVertices
 from chamfer_eval.steps.scale import CheckSize, Scale
 from chamfer_eval.steps.tnt_start import TntStart

@@ -17,7 +17,7 @@ from chamfer_eval.registration.ransac import best_draw
 from chamfer_eval.registration.robust import NEAR
 from chamfer_eval.registration.similarity import apply
 from chamfer_eval.registration.surface import Surface, capped_mean, distances_between
-from chamfer_eval.steps.align import Alignment
+from chamfer_eval.steps.alignment import Alignment
 from chamfer_eval.steps.base import Positive
 from chamfer_eval.steps.state import State
 
