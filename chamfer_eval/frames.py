@@ -96,8 +96,11 @@ class Frames:
         if ratio > 1.5 and self._is_near_origin():
             return self._normalised()
         far = not 0.67 < ratio < 1.5 or np.linalg.norm(self.gt.ball[0] - self.pred.ball[0]) > self.gt.ball[1]
-        remedy = "Pass its matrix with --transform, or pass --align icp-scale."
-        return self._found(f"it fits when shifted and multiplied by {ratio:.3g}", remedy, certain=bool(far))
+        scaled = abs(ratio - 1) > 0.02
+        remedy = f"Pass its matrix with --transform, or pass --align {'icp-scale' if scaled else 'icp'}."
+        return self._found(
+            "it fits when shifted" + f" and multiplied by {ratio:.3g}" * scaled, remedy, certain=bool(far)
+        )
 
     def _normalised(self) -> Finding:
         usual = "Pass its matrix with --transform (a cameras.npz will do), or pass --align global."

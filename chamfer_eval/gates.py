@@ -3,7 +3,7 @@
 import math
 import operator
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -102,9 +102,9 @@ class Baseline:
                     regressed[name].append(item.id)
 
         for name, tolerance in self.tolerances.items():
-            value, was = _value(run, name), self.run.summary.metrics[name] or 0
+            value, was = run.summary.metrics.get(name), self.run.summary.metrics[name] or 0
             change = f" ({value / was - 1:+.2%})" if value is not None and was else ""
-            detail = [f"{_words(run, value)} against {was:.5g}{change}"]
+            detail = [_words(run, value, f" against {was:.5g}{change}")]
             detail += [f"not in this run: {some(sorted(absent))}"] * bool(absent)
             detail += [f"regressed: {some(regressed[name], 20)}"] * bool(regressed[name])
             passed = run.summary.complete and not absent and not tolerance.exceeded(name, value, was)
@@ -137,14 +137,28 @@ class Gates:
             *(self.baseline.tolerances if self.baseline else ()),
         ]
 
+    def require_metrics(self, scored: Collection[str]) -> None:
+        for metric in (metric for metric in self.metrics if metric not in scored):
+            variants = ", ".join(name for name in scored if name.startswith(f"{metric}@"))
+            remedy = f"Name its threshold: {variants}." if variants else f"Score it again with --metrics +{metric}."
+            raise UsageError(f"metric {metric!r}", "is not in the result", remedy)
+
+    def require_recipe(self, signature: str, metrics: Collection[str]) -> None:
+        """Find out before the work what would stop the gates from being judged."""
+        self.require_metrics(metrics)
+        if self.baseline:
+            self.baseline.require_recipe(signature)
+
     @property
     def files(self) -> list[Path]:
         return [self.baseline.file] if self.baseline else []
 
     def judge(self, run: Run, items: Iterable[Item]) -> list[Verdict]:
+        if run.summary.ok:
+            self.require_metrics(run.summary.metrics)
         verdicts = []
         for requirement in self.requirements:
-            value = _value(run, requirement.metric)
+            value = run.summary.metrics.get(requirement.metric)
             passed = run.summary.complete and value is not None and _TESTS[requirement.test](value, requirement.limit)
             verdicts.append(
                 Verdict(f"{requirement.metric} {requirement.test} {requirement.limit:g}", passed, _words(run, value))
@@ -159,17 +173,6 @@ def _tolerance(text: str) -> tuple[str | None, Tolerance]:
     return found[1] and stored_metric(found[1]).name, Tolerance(float(found[2]), relative=bool(found[3]))
 
 
-def _value(run: Run, metric: str) -> float | None:
-    scored = run.summary.metrics
-    if metric not in scored and run.summary.ok:
-        variants = [name for name in scored if name.startswith(f"{metric}@")]
-        remedy = (
-            f"Name its threshold: {', '.join(variants)}." if variants else f"Score it again with --metrics +{metric}."
-        )
-        raise UsageError(f"metric {metric!r}", "is not in the result", remedy)
-    return scored.get(metric)
-
-
-def _words(run: Run, value: float | None) -> str:
-    words = "undefined" if value is None else f"{value:.5g}"
+def _words(run: Run, value: float | None, against: str = "") -> str:
+    words = ("undefined" if value is None else f"{value:.5g}") + against
     return words if run.summary.complete else f"{words}, over only {run.summary.coverage}"

@@ -191,3 +191,27 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_same_result(slow, tmp_path
         workers[0].kill()
         assert process.wait(120) == 0
     assert saved(tmp_path / "run") == slow.expected
+
+
+def test_a_changed_gltf_buffer_is_scored_again(shell, tmp_path):
+    results, gt = make_folders(tmp_path, {"a": None})
+    (results / "buffers").mkdir(parents=True)
+    tree = {
+        "buffers": [{"uri": "buffers/data.raw", "byteLength": 24}],
+        "bufferViews": [{"buffer": 0, "byteLength": 24}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 2, "type": "VEC3"}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "mode": 0}]}],
+        "nodes": [{"mesh": 0}],
+    }
+    (results / "a.gltf").write_text(json.dumps(tree))
+    for error in (1, 2):
+        (GT + [0, error, 0]).astype("<f4").tofile(results / "buffers/data.raw")
+        shell("batch", results, gt, "--out", tmp_path / "run")
+        assert saved(tmp_path / "run")["summary"]["metrics"]["chamfer_l1"] == error
+
+
+def test_a_gate_that_cannot_be_judged_stops_the_batch_before_it_starts(shell, tmp_path):
+    code, _, err = shell(
+        "batch", *make_folders(tmp_path, {"a": 1}), "--out", tmp_path / "run", "--require", "fscore>0.5"
+    )
+    assert (code, "Name its threshold" in err, (tmp_path / "run").exists()) == (2, True, False)

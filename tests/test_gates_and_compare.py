@@ -19,6 +19,7 @@ RUNS = {
     "partial": ({"a": 0.1, "b": 0.1, "c": None}, []),
     "fewer": ({"a": 1, "b": 2}, ["--split", "a,b"]),
     "scaled": ({"a": 1, "b": 2, "c": 3}, ["--normalize", "cube"]),
+    "by-class": ({"a": 1, "b": 2, "c": 3}, ["--set", "report.mean_by=class"]),
     "many-1": (dict(enumerate(ERRORS[0])), ["--split", "found"]),
     "many-2": (dict(enumerate(ERRORS[1] + 0.3)), ["--split", "found"]),
 }
@@ -125,6 +126,7 @@ def test_a_higher_share_is_better(shell):
         ("fewer", "only base has c", "--common"),
         ("scaled", "normalize:cube", "--allow-different"),
         ("other-gt", "ground truths for b", None),
+        ("by-class", "by-class by class", None),
     ],
 )
 def test_unlike_runs_are_refused_with_how(other, message, remedy, shell):
@@ -157,3 +159,7 @@ def test_noise_against_a_hole_flips_the_ranking_within_the_floor(shell, tmp_path
     assert "by chamfer_l1 it is holed, noisy; by chamfer_sq" in out
     assert "† The gap is smaller than the sampling floor." in out
     assert "flips" not in shell("compare", "many-1", "many-2", "--metric", "chamfer_sq")[1]
+
+
+def test_check_names_a_missing_item(shell):
+    assert "no prediction for c" in shell("check", "partial", "--baseline", "base")[2]

@@ -109,3 +109,49 @@ def test_a_circle_of_links_ends(pairs, tmp_path):
 
 def test_companions_take_the_scene_and_its_number():
     assert fill("data/{scene}/{id}/{id:03}.npz", "scan24") == "data/scan24/24/024.npz"
+
+
+MISSING = "(missing)"
+
+
+@pytest.mark.parametrize(
+    ("files", "options", "preds"),
+    [
+        ("out/a.ply gt/a/gt.ply gt/b.ply", [], {"a": "a.ply", "b": MISSING}),
+        ("out/a/mesh.ply out/a/loss.csv out/b/loss.csv gt/a.ply gt/b.ply", [], {"a": "a/mesh.ply", "b": MISSING}),
+        ("out/a.ply out/b.txt out/README.txt gt/a.ply gt/b.ply gt/README.txt", [], {"a": "a.ply", "b": "b.txt"}),
+        ("out/a.txt gt/a.csv gt/b.csv", [], {"a": "a.txt", "b": MISSING}),
+        ("out/a/x/y/m.ply gt/a.ply", ["--pattern", "{scene}/**/m.ply"], {"a": "a/x/y/m.ply"}),
+        ("out/a_ours_v2.ply gt/a.ply", ["--pattern", "{scene}_*.ply"], {"a": "a_ours_v2.ply"}),
+        ("out/p1.ply gt/g001.ply", ["--pattern", "p{id}.ply", "--gt-pattern", "g{id}.ply"], {"1": "p1.ply"}),
+    ],
+)
+def test_logs_and_mixed_layouts_lose_and_invent_no_item(files, options, preds, pairs):
+    assert {item: pred for item, (pred, _) in pairs(files.split(), *options)[0].items()} == preds
+
+
+def test_a_failed_scans_cameras_are_no_candidates(pairs):
+    files = [
+        "out/mvsnet024_l3.ply",
+        "out/scan37/cams/0_cam.txt",
+        "out/scan37/cams/1_cam.txt",
+        "out/scan1/log.txt",
+        *SCANS,
+    ]
+    rows = pairs(files, "--profile", "dtu")[0]
+    assert (len(rows), rows["scan37"][0]) == (15, MISSING)
+
+
+def test_a_scene_may_lie_at_any_depth(pairs):
+    rows = pairs(["out/x/scan24/a/b/m.ply", *SCANS], "--profile", "dtu", "--pattern", "**/{scene}/**/m.ply")[0]
+    assert rows["scan24"][0] == "x/scan24/a/b/m.ply"
+
+
+def test_what_a_crashed_job_left_is_not_taken_for_its_result(pairs):
+    _, code, err = pairs(["out/a/mesh.ply", "out/b/mesh.ply", "out/c/input.ply", "gt/a.ply", "gt/b.ply", "gt/c.ply"])
+    assert (code, "--pattern '{scene}/mesh.ply'" in err) == (2, True)
+    assert pairs([], "--pattern", "{scene}/mesh.ply")[0]["c"][0] == MISSING
+
+
+def test_different_shapes_of_one_class_are_not_paired(pairs):
+    assert pairs(["out/chair/x.ply", "out/table/y.ply", "gt/chair/p.ply", "gt/table/q.ply"])[1] == 2

@@ -42,7 +42,7 @@ def test_a_table_as_people_save_it_gives_the_clean_points(text, tmp_path):
         (",2,3\n4,5,6\n", "line 1 has ''"),
         ("1,2,3\n#N/A,2,3\n", "line 2 has '#N/A'"),
         ("1 2 3\n4 5 6 7 8 9\n", "line 2 has 6 columns"),
-        ("0 1.5 2 3\n1 4 5 6\n2 1 1 1\n3 0 0 7\n", "counts the rows"),
+        ("1001 1.5 2 3\n1002 4 5 6\n1005 1 1 1\n1009 0 0 7\n", "counts the rows"),
         ("0,1,2\n1.5,2.5,3.5\n", "pandas"),
         ("1,234 5,678 9,012\n", "decimals or thousands"),
         ("x,y,z\n1,5,2,5,3,5\n", "names 3 columns"),

@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from chamfer_eval.batch.pairing import natural
+from chamfer_eval.batch.listing import natural
 from chamfer_eval.errors import UsageError, some, suggest
 from chamfer_eval.metrics import stored_metric
 from chamfer_eval.metrics.metric import Metric
@@ -49,13 +49,11 @@ def compare(
     runs = {label: run for label, (run, _) in saved.items()}
     items = _shared_items({label: {item.id: item for item in listed} for label, (_, listed) in saved.items()}, common)
     first = next(iter(runs.values()))
-    if (
-        not allow_different
-        and len({(run.signature, run.summary.mean_by) for run in runs.values() if run.signature}) > 1
-    ):
-        recipes = "".join(
-            f"\n    {label}: {run.signature}, mean by {run.summary.mean_by}" for label, run in runs.items()
-        )
+    if len({run.summary.mean_by for run in runs.values()}) > 1:
+        rules = ", ".join(f"{label} by {run.summary.mean_by}" for label, run in runs.items())
+        raise UsageError("the runs", f"take their means differently: {rules}", "Give them one report.mean_by.")
+    if not allow_different and len({run.signature for run in runs.values() if run.signature}) > 1:
+        recipes = "".join(f"\n    {label}: {run.signature}" for label, run in runs.items())
         raise UsageError("the runs", "have different recipes", f"For an ablation, pass --allow-different.{recipes}")
     summaries = {label: summary_of(items[label], run.summary.mean_by) for label, run in runs.items()}
     names = [
@@ -100,12 +98,10 @@ def _shared_items(items: dict[str, dict[str, Item]], common: bool) -> dict[str, 
         for label, own in items.items()
         if own.keys() - everywhere
     ]
-    if not everywhere or (extras and not common):
-        remedy = (
-            "Pass --common to keep the items that all of them scored."
-            if everywhere
-            else "Score them on the same items."
-        )
+    if not everywhere:
+        raise UsageError("the runs", "have no item that all of them scored", "Score them on the same items.")
+    if extras and not common:
+        remedy = "Pass --common to keep the items that all of them scored."
         raise UsageError("the runs", f"have different items: {'; '.join(extras)}", remedy)
     ids = sorted(everywhere, key=natural)
     if unlike := [key or "the pair" for key in ids if len({own[key].gt_digest for own in items.values()} - {None}) > 1]:

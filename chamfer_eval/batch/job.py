@@ -11,7 +11,7 @@ import xxhash
 
 from chamfer_eval import __version__
 from chamfer_eval.errors import ChamferEvalError
-from chamfer_eval.io.files import reading
+from chamfer_eval.io.files import parts_of, reading
 from chamfer_eval.options import Options
 from chamfer_eval.pipeline import run
 from chamfer_eval.recipe import Recipe
@@ -61,10 +61,8 @@ def _key(recipe: Recipe, pred: Path, gt: Path) -> str:
     """A hash of all that the result depends on. Files count by their content, since times prove nothing."""
     facts = __version__, recipe.profile, recipe.options.seed, recipe.options.floor, recipe.scene and recipe.scene.name
     state = xxhash.xxh3_128(json.dumps(msgspec.to_builtins(facts)).encode())
-    buffers = [
-        file for path in (pred, gt) if path.suffix.lower() == ".gltf" for file in sorted(path.parent.glob("*.bin"))
-    ]
-    for path in (pred, gt, *buffers, *(file for file in recipe.files if file not in recipe.profile_files)):
+    companions = [file for file in recipe.files if file not in recipe.profile_files]
+    for path in (*parts_of(pred), *parts_of(gt), *companions):
         with reading(path), path.open("rb") as file:
             while block := file.read(1 << 18):
                 state.update(block)

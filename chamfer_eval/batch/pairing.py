@@ -3,20 +3,21 @@
 import filecmp
 import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property, partial
 from itertools import product
 from pathlib import Path
 
+from chamfer_eval.batch.listing import geometry_files, natural, stem, without_logs
 from chamfer_eval.batch.patterns import compile_pattern, patterns_for
 from chamfer_eval.datasets import Dataset
-from chamfer_eval.errors import InputError, UsageError
-from chamfer_eval.io.files import READERS, real_path
+from chamfer_eval.errors import InputError
 
 Namer = Callable[[str], str | None]  # from a file's relative path to its item's id
 
-_SELDOM_GEOMETRY = re.compile(r"(?i)\.(txt|csv|tsv|bin)$|(^|/)cameras[^/]*\.npz$")
+_SCENE_SHAPES = ".+", ".+?", "[^/]+/[^/]+?"  # what {scene} may span; the one that pairs most files is meant
 _SHOWN = 8
 
 
@@ -26,17 +27,38 @@ class Folder:
 
     root: Path
     option: str  # that would settle a doubt
+    patterned: bool  # whether that option was given
     files: dict[str, list[str]]
     strays: list[str]  # of no item
 
     def file(self, item: str) -> str | None:
-        candidates = self.files.get(item, [])
-        candidates = [path for path in candidates if not _SELDOM_GEOMETRY.search(path)] or candidates
+        if not (candidates := self.files.get(item)):
+            return None
         if len(candidates) > 1 and not _are_copies(self.root / path for path in candidates):
-            choices = zip(candidates[:_SHOWN], patterns_for(item, candidates), strict=False)
-            lines = "".join(f"\n    {path}:  {self.option} '{pattern}'" for path, pattern in choices)
-            raise InputError(self.root, f"has {len(candidates)} files that could be {item}", f"Say which:{lines}")
-        return os.path.abspath(self.root / candidates[0]) if candidates else None
+            raise self._doubt(f"has {len(candidates)} files that could be {item}", item, candidates)
+        if (usual := self._usual_role) and self.roles.get(item, usual[0]) != usual[0]:
+            cause = f"has only {candidates[0]} for {item}, unlike most items"
+            raise self._doubt(cause, usual[1], self.files[usual[1]])
+        return os.path.abspath(self.root / candidates[0])
+
+    @cached_property
+    def roles(self) -> dict[str, str]:
+        """For each item with one file, that file's name, if it says what the file is rather than whose."""
+        roles = {item: _role(item, paths[0]) for item, paths in self.files.items() if len(paths) == 1}
+        return {item: role for item, role in roles.items() if role and not self.patterned}
+
+    @cached_property
+    def _usual_role(self) -> tuple[str, str] | None:
+        """That of most items, with one of them. Any other file is probably what a crashed job left behind."""
+        for role, count in Counter(self.roles.values()).most_common(1):
+            if count > max(len(self.roles) / 2, 1):
+                return role, next(item for item in self.roles if self.roles[item] == role)
+        return None
+
+    def _doubt(self, cause: str, item: str, candidates: list[str]) -> InputError:
+        choices = zip(candidates[:_SHOWN], patterns_for(item, candidates), strict=False)
+        lines = "".join(f"\n    {path}:  {self.option} '{pattern}'" for path, pattern in choices)
+        return InputError(self.root, cause, f"Say which files are meant:{lines}")
 
 
 @dataclass(frozen=True)
@@ -46,94 +68,90 @@ class Pairing:
     dataset: Dataset | None  # if the items are its scenes
 
     @property
+    def paired(self) -> set[str]:
+        return self.pred.files.keys() & self.gt.files.keys()
+
+    @property
     def unpaired(self) -> list[str]:
         """Predictions without a ground truth."""
         lonely = [path for item, paths in self.pred.files.items() if item not in self.gt.files for path in paths]
-        return sorted((path for path in (*lonely, *self.pred.strays) if not _SELDOM_GEOMETRY.search(path)), key=natural)
+        return sorted(lonely + ([] if self.pred.patterned else self.pred.strays), key=natural)
 
 
 def pair_folders(
     results: Path, gt_root: Path, pattern: str | None, gt_pattern: str | None, dataset: Dataset | None
 ) -> Pairing:
     """By the benchmark's scenes if the ground truths are some, or else by relative path."""
-    preds, gts = _geometry_files(results, gt_root), _geometry_files(gt_root, results)
+    preds, gts = geometry_files(results, gt_root), geometry_files(gt_root, results)
+    pred_side = partial(_group, results, "--pattern", bool(pattern), preds if pattern else without_logs(preds, gts))
+    gt_side = partial(
+        _group, gt_root, "--gt-pattern", bool(gt_pattern), gts if gt_pattern else without_logs(gts, preds)
+    )
+
     if dataset is not None:
-        gt = _group(
-            gt_root, "--gt-pattern", gts, _scene_namer(dataset, gt_root, gt_pattern, "--gt-pattern", dataset.recognise)
+        gt = gt_side(
+            _scene_namer(dataset, gt_pattern, []) if gt_pattern else lambda path: dataset.recognise(gt_root / path)
         )
         if gt.files:
-            namer = _scene_namer(dataset, results, pattern, "--pattern", dataset.mentioned)
-            return Pairing(_group(results, "--pattern", preds, namer), gt, dataset)
+            own = dataset.named(Path(os.path.abspath(results)).name)  # RESULTS may be one scene's folder
+            namer = _scene_namer(dataset, pattern, list(gt.files)) if pattern else None
+            return Pairing(pred_side(namer or (lambda path: dataset.mentioned(Path("/", path)) or own)), gt, dataset)
 
-    def folders(root: Path, option: str, files: list[str], given: str | None) -> list[Folder]:
-        namers = [_pattern_namer(given, option, nested=True)] if given else [_stem, *map(_folder_namer, (3, 2, 1))]
-        return [_group(root, option, files, namer) for namer in namers]
-
-    options = product(folders(results, "--pattern", preds, pattern), folders(gt_root, "--gt-pattern", gts, gt_pattern))
-    return Pairing(*max(options, key=lambda pair: len(pair[0].files.keys() & pair[1].files.keys())), None)
+    readings = product(map(pred_side, _path_namers(pattern)), map(gt_side, _path_namers(gt_pattern)))
+    pairings = [Pairing(pred, gt, None) for pred, gt in readings]
+    return max((pairing for pairing in pairings if not _are_classes(pairing)), key=lambda pairing: len(pairing.paired))
 
 
-def natural(name: str) -> str:
-    """A key that sorts scan9 before scan10."""
-    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), name) + "\0" + name
+def _are_classes(pairing: Pairing) -> bool:
+    """Folders whose files are named anyhow on both sides hold different shapes, not one item each."""
+    return all(len(set(side.roles.values())) > max(len(side.roles) / 2, 1) for side in (pairing.pred, pairing.gt))
 
 
-def _geometry_files(root: Path, other: Path) -> list[str]:
-    """Relative paths. Links are followed, but not in circles, nor into the other side's folder."""
-    if not root.is_dir():
-        raise UsageError(root, "is not a folder", "Give the folder of the predictions, then that of the ground truths.")
-    found, other = [], real_path(other)
-
-    def unreadable(error: OSError) -> None:
-        raise InputError(error.filename, f"cannot be read: {error.strerror}", "Check its permissions.")
-
-    for folder, subfolders, names in os.walk(root, onerror=unreadable, followlinks=True):
-        here, relative = real_path(Path(folder)), Path(folder).relative_to(root)
-        above = {real_path(root / parent) for parent in relative.parents}
-        if here in above or (above and here == other):
-            subfolders.clear()
-            continue
-        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
-        prefix = f"{relative.as_posix()}/" if above else ""
-        found += [
-            prefix + name for name in names if not name.startswith(".") and os.path.splitext(name)[1].lower() in READERS
-        ]
-    return sorted(found)
-
-
-def _group(root: Path, option: str, files: list[str], namer: Namer) -> Folder:
+def _group(root: Path, option: str, patterned: bool, files: list[str], namer: Namer) -> Folder:
     by_item: dict[str | None, list[str]] = defaultdict(list)
     for path in files:
         by_item[namer(path)].append(path)
-    return Folder(root, option, {item: paths for item, paths in by_item.items() if item is not None}, by_item[None])
+    named = {item: paths for item, paths in by_item.items() if item is not None}
+    return Folder(root, option, patterned, named, by_item[None])
 
 
-def _stem(path: str) -> str:
-    return os.path.splitext(path)[0]
-
-
-def _folder_namer(depth: int) -> Namer:
-    return lambda path: "/".join(path.split("/")[:depth]) if path.count("/") >= depth else None
-
-
-def _pattern_namer(pattern: str, option: str, *, nested: bool) -> Namer:
-    compiled = compile_pattern(pattern, option, nested=nested)
-    return lambda path: (found := compiled.fullmatch(path)) and (found.groupdict().get("scene") or found["id"])
-
-
-def _scene_namer(
-    dataset: Dataset, root: Path, pattern: str | None, option: str, by_path: Callable[[Path], str | None]
-) -> Namer:
+def _path_namers(pattern: str | None) -> list[Namer]:
+    """The ways to read an id off a path, the plainest first."""
     if pattern is None:
-        return lambda path: by_path(root / path)
-    matched = _pattern_namer(pattern, option, nested=False)
-    return lambda path: (word := matched(path)) and (dataset.named(word) or dataset.mentioned(Path("/", word)))
+        return [stem, *(partial(_folder, depth) for depth in (3, 2, 1))]
+    matchers = [partial(_matched, compile_pattern(pattern, shape)) for shape in _SCENE_SHAPES]
+    return [*matchers, lambda path: (word := matchers[0](path)) and re.sub(r"^0+(?=[0-9]+$)", "", word)]
+
+
+def _scene_namer(dataset: Dataset, pattern: str, known: list[str]) -> Namer:
+    compiled = [compile_pattern(pattern, shape) for shape in ("|".join(known), "[^/]+?") if shape]
+
+    def name(path: str) -> str | None:
+        word = next(filter(None, (_matched(each, path) for each in compiled)), None)
+        return word and (dataset.named(word) or dataset.mentioned(Path("/", word)))
+
+    return name
+
+
+def _matched(pattern: re.Pattern[str], path: str) -> str | None:
+    found = pattern.fullmatch(path)
+    return found and (found.groupdict().get("scene") or found["id"])
+
+
+def _folder(depth: int, path: str) -> str:
+    return "/".join(stem(path).split("/")[:depth])
+
+
+def _role(item: str, path: str) -> str:
+    """A file's name without its digits; nothing if it names its item."""
+    name, own = os.path.basename(stem(path)).lower(), os.path.basename(item).lower()
+    numbers = {int(digits) for digits in re.findall(r"[0-9]{1,9}", name)}
+    names_it = own in name or any(int(digits) in numbers for digits in re.findall(r"[0-9]{1,9}$", own))
+    return "" if names_it else re.sub(r"[0-9]+", "", name)
 
 
 def _are_copies(paths: Iterable[Path]) -> bool:
     """As DTU's two downloads have of scans 1 and 6."""
     first, *others = paths
-    return all(
-        other.name == first.name and other.is_file() and first.is_file() and filecmp.cmp(first, other, shallow=False)
-        for other in others
-    )
+    alike = first.is_file() and all(other.name == first.name and other.is_file() for other in others)
+    return alike and all(filecmp.cmp(first, other, shallow=False) for other in others)

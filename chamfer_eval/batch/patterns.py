@@ -8,9 +8,9 @@ _FIELD = re.compile(r"\{(scene|id)(?::0?(\d)d?)?\}")
 _WILDCARDS = {"**/": "(?:.+/)?", "*": "[^/]*", "?": "[^/]"}
 
 
-def compile_pattern(pattern: str, option: str, *, nested: bool) -> re.Pattern[str]:
-    """If `nested`, a scene's name may have folders in it, as in `<class>/<model>`."""
-    fields, pieces = {"scene": ".+" if nested else "[^/]+?", "id": "[0-9]+"}, []
+def compile_pattern(pattern: str, scene: str) -> re.Pattern[str]:
+    """`scene` is the regular expression that {scene} stands for."""
+    fields, pieces = {"scene": scene, "id": "[0-9]+"}, []
     seen: set[str] = set()
     for piece in re.split(r"(\{[^{}]*\}|\*\*/|\*|\?)", pattern.removeprefix("./")):
         if field := _FIELD.fullmatch(piece):
@@ -22,7 +22,7 @@ def compile_pattern(pattern: str, option: str, *, nested: bool) -> re.Pattern[st
             pieces.append(_WILDCARDS.get(piece) or re.escape(piece))
     if not seen:
         raise UsageError(
-            f"{option} {pattern}", "has no {scene} or {id}", "Write it as '{scene}/train/*/fuse_post.ply'."
+            f"the pattern {pattern!r}", "has no {scene} or {id}", "Write it as '{scene}/train/*/fuse_post.ply'."
         )
     return re.compile("".join(pieces))
 

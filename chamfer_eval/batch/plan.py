@@ -7,7 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from chamfer_eval.batch.pairing import Pairing, natural, pair_folders
+from chamfer_eval.batch.listing import natural
+from chamfer_eval.batch.pairing import Pairing, pair_folders
 from chamfer_eval.batch.patterns import fill
 from chamfer_eval.datasets import DATASETS
 from chamfer_eval.errors import InputError, UsageError, some, suggest
@@ -51,18 +52,13 @@ class Plan:
             raise UsageError("--scene", "names one scene, but a batch has many", "Use --split, or --scene none.")
         dataset = DATASETS[profile.dataset] if profile.dataset and options.scene is None else None
         pairing = pair_folders(results, gt_root, pattern, gt_pattern, dataset)
-        if not pairing.pred.files.keys() & pairing.gt.files.keys():
+        if not pairing.paired:
             raise _no_pairs(pairing)
         items, how = _expected(pairing, profile, split)
         pairs = [Pair(item, pairing.pred.file(item), pairing.gt.file(item)) for item in sorted(set(items), key=natural)]
         if str(options.profile).lower() not in builtin_names() and not isinstance(options.profile, dict):
             options = replace(options, profile=os.path.abspath(options.profile))
-        unpaired = (
-            pairing.unpaired
-            if pattern is None
-            else sorted(set(pairing.unpaired) - set(pairing.pred.strays), key=natural)
-        )
-        plan = cls(pairs, how, unpaired, options, profile, pairing.dataset is not None)
+        plan = cls(pairs, how, pairing.unpaired, options, profile, pairing.dataset is not None)
         _ = plan.example
         return plan
 
@@ -102,7 +98,7 @@ def _expected(pairing: Pairing, profile: Profile, split: str | None) -> tuple[li
     if split in splits:
         return splits[split], f"the split {split!r}"
     if split == "found":
-        return [item for item in found if item in pairing.gt.files], "the predictions found"
+        return list(pairing.paired), "the predictions found"
     if os.path.isfile(split):
         with reading(Path(split)):
             items = named(re.findall(r"[^\s,][^\n,]*[^\s,]|[^\s,]", re.sub(r"(?m)^\s*#.*", "", read_text(Path(split)))))
@@ -117,8 +113,7 @@ def _expected(pairing: Pairing, profile: Profile, split: str | None) -> tuple[li
 def _no_pairs(pairing: Pairing) -> InputError:
     pred, gt = (some(list(side.files or side.strays), 3) or "nothing" for side in (pairing.pred, pairing.gt))
     cause = f"nothing in it pairs with a ground truth: it has {pred}, and {pairing.gt.root} has {gt}"
-    return InputError(
-        pairing.pred.root,
-        cause,
-        "Say how they are laid out, as in --pattern '{scene}_pred.ply' --gt-pattern '{scene}/gt.ply'.",
+    example = (
+        "--pattern '{id}/mesh.ply'" if pairing.dataset else "--pattern '{scene}_pred.ply' --gt-pattern '{scene}/gt.ply'"
     )
+    return InputError(pairing.pred.root, cause, f"Say how they are laid out, as in {example}.")

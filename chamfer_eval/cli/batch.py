@@ -66,8 +66,8 @@ def batch(results: Path, gt_root: Path, out: Path | None, dry_run: bool, schedul
         raise UsageError(
             foreign[0], "was not written by a batch in this folder, and would be lost", "Choose another --out."
         )
-    if gating.gates.baseline and plan.example:
-        gating.gates.baseline.require_recipe(plan.example.signature)
+    if plan.example:
+        gating.gates.require_recipe(plan.example.signature, [metric.name for metric in plan.example.metrics])
 
     show_note(f"Expecting {plan.split}: {len(plan.pairs):,} in all.")
     with writing(out):

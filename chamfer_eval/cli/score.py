@@ -32,8 +32,7 @@ def score(pred: Path, gt: Path, json: Path | None, csv: Path | None, **given: An
     recipe = Recipe.plan(gating.computing_its_metrics(scoring_options(given)), pred, gt)
     outputs = [json, csv, *gating.outputs]
     check_outputs(outputs, [pred, gt, *recipe.files, *gating.gates.files])
-    if gating.gates.baseline:
-        gating.gates.baseline.require_recipe(recipe.signature)
+    gating.gates.require_recipe(recipe.signature, [metric.name for metric in recipe.metrics])
     with spinner() as progress, spatial.on_compile(compile_notice()):
         result = run(pred, gt, recipe, progress)
     files = {json: lambda: [result.to_json()], csv: lambda: [result_csv(result)]}

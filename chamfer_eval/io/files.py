@@ -11,7 +11,7 @@ from chamfer_eval.errors import InputError, MalformedError
 from chamfer_eval.geometry import Geometry
 from chamfer_eval.io.checks import Stored, checked
 from chamfer_eval.io.colmap import read_colmap_binary
-from chamfer_eval.io.gltf import read_gltf
+from chamfer_eval.io.gltf import buffer_files, read_gltf
 from chamfer_eval.io.npy import read_npy
 from chamfer_eval.io.npz import read_npz
 from chamfer_eval.io.obj import read_obj
@@ -49,6 +49,12 @@ def load(path: str | PathLike[str], *, normals: bool = True) -> Geometry:
         if reader is None:
             raise MalformedError("is not of a type that can be read", f"Save it as one of: {', '.join(READERS)}.")
         return checked(reader(file), str(file), normals=normals)
+
+
+def parts_of(path: Path) -> list[Path]:
+    """The file, and any others that its geometry is in."""
+    with reading(path):
+        return [path, *(buffer_files(path) if READERS.get(path.suffix.lower()) is read_gltf else ())]
 
 
 def real_path(path: Path) -> Path:

@@ -25,7 +25,10 @@ def read_gltf(path: Path) -> Stored:
     with library("glTF", "meshes"):
         from trimesh.exchange.gltf import extensions, load_gltf
 
-        tree, buffers = _unpack(path)
+        tree, chunk = _unpack(path)
+        buffers = {"chunk": chunk} | {uri: file.read_bytes() for uri, file in _external(path, tree).items()}
+        for buffer in tree.get("buffers", []):
+            buffer.setdefault("uri", "chunk")
         _refuse_unread_features(tree)
         _reduce_to_geometry(tree)
         extensions.register_handler(_HOOK, scope="primitive_preprocess")(_mend)
@@ -41,21 +44,29 @@ def read_gltf(path: Path) -> Stored:
         return joined(parts)
 
 
-def _unpack(path: Path) -> tuple[Json, dict[str, bytes]]:
-    """The file's JSON, and its buffers by their URIs."""
-    data, buffers = path.read_bytes(), {}
-    if data.startswith(b"glTF"):
-        size, json_size = struct.unpack_from("<II", data, 8)
-        require_count(size, len(data), "bytes")
-        data, buffers["chunk"] = data[20 : 20 + json_size], data[28 + json_size :]
-    tree = json.loads(data)
-    for buffer in tree.get("buffers", []):
-        uri = buffer.setdefault("uri", "chunk")
-        if uri not in buffers and not uri.startswith("data:"):
-            if not (file := path.parent / unquote(uri)).is_file():
-                raise MalformedError(f"needs the file {uri[:200]!r}, which is missing", "Put it beside the glTF file.")
-            buffers[uri] = file.read_bytes()
-    return tree, buffers
+def buffer_files(path: Path) -> list[Path]:
+    """The other files that a glTF file's geometry is in."""
+    with library("glTF", "meshes"):
+        return list(_external(path, _unpack(path)[0]).values())
+
+
+def _unpack(path: Path) -> tuple[Json, bytes]:
+    """The file's JSON, and a GLB's binary chunk."""
+    data = path.read_bytes()
+    if not data.startswith(b"glTF"):
+        return json.loads(data), b""
+    size, json_size = struct.unpack_from("<II", data, 8)
+    require_count(size, len(data), "bytes")
+    return json.loads(data[20 : 20 + json_size]), data[28 + json_size :]
+
+
+def _external(path: Path, tree: Json) -> dict[str, Path]:
+    uris = [buffer["uri"] for buffer in tree.get("buffers", []) if not buffer.get("uri", "data:").startswith("data:")]
+    files = {uri: path.parent / unquote(uri) for uri in uris}
+    for uri, file in files.items():
+        if not file.is_file():
+            raise MalformedError(f"needs the file {uri[:200]!r}, which is missing", "Put it beside the glTF file.")
+    return files
 
 
 def _refuse_unread_features(tree: Json) -> None:

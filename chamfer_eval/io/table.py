@@ -28,7 +28,7 @@ def read_table(path: Path) -> Stored:
     if layout.count is not None:
         require_count(layout.count + further, len(values[0]), "points")
     if not layout.named:
-        _refuse_row_numbers(values[0], rows[0], layout)
+        _refuse_row_numbers(values, rows[0], layout)
     return Stored(values[:3], normals=values[3:] or None)
 
 
@@ -76,10 +76,12 @@ def _parse_slowly(rows: list[str], layout: Layout) -> tuple[list[Numbers], int]:
     return list(np.reshape(values, (-1, len(layout.columns))).T), further
 
 
-def _refuse_row_numbers(x: Numbers, first_row: str, layout: Layout) -> None:
+def _refuse_row_numbers(values: list[Numbers], first_row: str, layout: Layout) -> None:
     """Without a header, an index column or pandas' numbered header would pass for coordinates."""
     cells = split(first_row, layout.delimiter)
-    if sum(map(is_number, cells)) > 3 and len(x) > 3 and (x == x[0] + np.arange(len(x))).all():
-        raise MalformedError("its first column counts the rows, so it may be an index or x", NAME_THEM)
-    if layout.delimiter == "," and cells == [str(n) for n in range(len(cells))] and (np.floor(x) != x).any():
+    x = values[0]
+    whole, rising = (np.floor(x) == x).all(), len(x) > 3 and (x[1:] > x[:-1]).all()
+    if sum(map(is_number, cells)) > 3 and whole and rising:
+        raise MalformedError("its first column counts the rows, so it may be an id or x", NAME_THEM)
+    if layout.delimiter == "," and cells == [str(n) for n in range(len(cells))] and not whole:
         raise MalformedError(f"its first line, {first_row[:40]!r}, may be a point or pandas' column numbers", NAME_THEM)

@@ -1,0 +1,47 @@
+"""The files of a folder that could be geometry."""
+
+import os
+import re
+from pathlib import Path
+
+from chamfer_eval.errors import InputError, UsageError
+from chamfer_eval.io.files import READERS, real_path
+
+_SELDOM_GEOMETRY = re.compile(r"(?i)\.(txt|csv|tsv|bin)$|(^|/)cameras[^/]*\.npz$")
+
+
+def geometry_files(root: Path, other: Path) -> list[str]:
+    """Relative paths. Links are followed, but not in circles, nor into the other side's folder."""
+    if not root.is_dir():
+        raise UsageError(root, "is not a folder", "Give the folder of the predictions, then that of the ground truths.")
+    found, other = [], real_path(other)
+
+    def unreadable(error: OSError) -> None:
+        raise InputError(error.filename, f"cannot be read: {error.strerror}", "Check its permissions.")
+
+    for folder, subfolders, names in os.walk(root, onerror=unreadable, followlinks=True):
+        here, relative = real_path(Path(folder)), Path(folder).relative_to(root)
+        above = {real_path(root / parent) for parent in relative.parents}
+        if here in above or (above and here == other):
+            subfolders.clear()
+            continue
+        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+        prefix = f"{relative.as_posix()}/" if above else ""
+        found += [prefix + name for name in names if name[0] != "." and os.path.splitext(name)[1].lower() in READERS]
+    return sorted(found)
+
+
+def without_logs(files: list[str], others: list[str]) -> list[str]:
+    """Among real geometry, text files are logs and cameras, unless one alone is named like a file of the other side."""
+    sure, theirs = ({stem(path) for path in paths if not _SELDOM_GEOMETRY.search(path)} for paths in (files, others))
+    wanted = theirs - sure
+    return [path for path in files if not sure or not _SELDOM_GEOMETRY.search(path) or stem(path) in wanted]
+
+
+def stem(path: str) -> str:
+    return os.path.splitext(path)[0]
+
+
+def natural(name: str) -> str:
+    """A key that sorts scan9 before scan10."""
+    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), name) + "\0" + name
