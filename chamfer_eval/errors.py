@@ -46,6 +46,11 @@ class MisfitError(Exception):
         self.cause, self.remedy = cause, remedy
 
 
+def install(extra: str) -> str:
+    """The remedy for a missing extra."""
+    return f'Install it with: pip install ".[{extra}]" in a clone of chamfer-eval.'
+
+
 def some(names: Sequence[str], most: int = 5) -> str:
     """The first few, and how many more there are."""
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

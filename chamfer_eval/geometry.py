@@ -76,8 +76,10 @@ class Geometry:
     @property
     def in_use(self) -> Flags:
         """Every point of a cloud; the vertices of a mesh that some face uses."""
-        used = np.full(len(self.points), self.faces is None)
-        used[() if self.faces is None else self.faces] = True
+        if self.faces is None:
+            return np.ones(len(self.points), bool)
+        used = np.zeros(len(self.points), bool)
+        used[self.faces] = True
         return used
 
     @property

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from chamfer_eval.errors import MalformedError, UsageError
 from chamfer_eval.io.matrices import as_matrix, read_matrix
 from chamfer_eval.metrics import STANDARD
-from chamfer_eval.metrics.fscore import SHARES, Threshold
+from chamfer_eval.metrics.fscore import SHARES
 from chamfer_eval.options import Align, Options, items
 from chamfer_eval.profile.schema import FILE_UNITS, Profile, Report
 from chamfer_eval.steps import AnyStep
@@ -116,7 +116,7 @@ def _report(report: Report, options: Options, on_scene: bool) -> Report:
     thresholds = report.thresholds
     if options.tau is not None:
         thresholds = (*(thresholds if on_scene else ()), *items("--tau", options.tau))
-    by_threshold = [f"{name}@{threshold}" for threshold in thresholds if Threshold.parse(threshold) for name in SHARES]
+    by_threshold = [f"{name}@{threshold}" for threshold in thresholds for name in SHARES]
     names = report.metrics or (*report.headline, *STANDARD)
     if report.metrics is None or options.tau is not None:
         names = (*names, *by_threshold)

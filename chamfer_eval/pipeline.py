@@ -144,9 +144,8 @@ def _benchmark_hints(recipe: Recipe, gt: Source) -> list[str]:
         return []
     if dataset is not None:
         scene = DATASETS[dataset].mentioned(path)
-        return [f"{path} was not taken for the benchmark's {scene}; if it is that scan, pass --scene {scene}"] * bool(
-            scene
-        )
+        hint = f"{path} was not taken for the benchmark's {scene}; if it is that scan, pass --scene {scene}"
+        return [hint] if scene else []
     return [
         f"the ground truth is named like {scene} of a benchmark; for that benchmark's number, pass --profile {name}"
         for name, other in DATASETS.items()

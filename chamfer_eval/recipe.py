@@ -49,7 +49,7 @@ class Recipe:
     def steps(self) -> tuple[AnyStep, ...]:
         return self.profile.steps
 
-    @property
+    @cached_property
     def metrics(self) -> list[Metric]:
         report, tau = self.profile.report, self.profile.measure.tau
         thresholds = [Threshold.parse(threshold) for threshold in report.thresholds]

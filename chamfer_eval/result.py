@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from chamfer_eval.errors import UsageError
-from chamfer_eval.profile.schema import Fidelity
+from chamfer_eval.profile.schema import Fidelity, Report
 from chamfer_eval.steps.state import Fit
 
 
@@ -52,6 +52,10 @@ class Result(Struct, frozen=True, kw_only=True):
     floor: dict[str, float]  # what a perfect surface, sampled independently, would score
     cut_off: dict[str, float]  # the share of each direction's distances at or past its cut-off
     warnings: list[str]
+
+    @property
+    def headline(self) -> list[str]:
+        return list(self.profile.get("report", {}).get("headline", Report().headline))
 
     def to_json(self) -> str:
         return to_json(self)

@@ -9,7 +9,7 @@ from typing import Literal, Self
 import numpy as np
 from msgspec import Struct
 
-from chamfer_eval.profile.schema import Fidelity, MeanRule, Report
+from chamfer_eval.profile.schema import Fidelity, MeanRule
 from chamfer_eval.result import Result
 
 Status = Literal["ok", "failed", "missing"]
@@ -82,9 +82,10 @@ class Run(Struct, frozen=True, kw_only=True):
 
     @classmethod
     def like(cls, result: Result, split: str, unpaired: list[str], summary: Summary) -> Self:
-        headline = list(result.profile.get("report", {}).get("headline", Report().headline))
-        recipe = {name: getattr(result, name) for name in ("signature", "title", "fidelity", "unit", "seed")}
-        return cls(**recipe, headline=headline, split=split, unpaired=unpaired, summary=summary)
+        recipe = {
+            name: getattr(result, name) for name in ("signature", "title", "fidelity", "unit", "seed", "headline")
+        }
+        return cls(**recipe, split=split, unpaired=unpaired, summary=summary)
 
     @property
     def is_pair(self) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Generator, Iterable
 from itertools import islice
 
 from chamfer_eval.batch.job import Job, Outcome, do_job
-from chamfer_eval.errors import UsageError
+from chamfer_eval.errors import UsageError, install
 
 _IN_FLIGHT = 1000
 
@@ -14,8 +14,7 @@ def run_on_cluster(jobs: Iterable[Job], address: str, threads: int) -> Generator
     try:
         from distributed import Client, as_completed
     except ImportError:
-        remedy = 'Install it with: pip install ".[cluster]" in a clone of chamfer-eval.'
-        raise UsageError("--scheduler", "needs the extra 'cluster'", remedy) from None
+        raise UsageError("--scheduler", "needs the extra 'cluster'", install("cluster")) from None
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:

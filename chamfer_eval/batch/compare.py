@@ -7,10 +7,10 @@ from itertools import combinations
 
 import numpy as np
 
-from chamfer_eval.batch.listing import natural
 from chamfer_eval.errors import UsageError, some, suggest
 from chamfer_eval.metrics import stored_metric
 from chamfer_eval.metrics.metric import Metric
+from chamfer_eval.paths import natural
 from chamfer_eval.run import Item, Run, Summary, class_of, summary_of
 
 _RESAMPLES = 4000

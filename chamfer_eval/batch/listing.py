@@ -5,7 +5,8 @@ import re
 from pathlib import Path
 
 from chamfer_eval.errors import InputError, UsageError
-from chamfer_eval.io.files import READERS, real_path
+from chamfer_eval.io.files import READERS
+from chamfer_eval.paths import real_path
 
 _SELDOM_GEOMETRY = re.compile(r"(?i)\.(txt|csv|tsv|bin)$|(^|/)cameras[^/]*\.npz$")
 
@@ -40,8 +41,3 @@ def without_logs(files: list[str], others: list[str]) -> list[str]:
 
 def stem(path: str) -> str:
     return os.path.splitext(path)[0]
-
-
-def natural(name: str) -> str:
-    """A key that sorts scan9 before scan10."""
-    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), name) + "\0" + name

@@ -10,10 +10,11 @@ from functools import cached_property, partial
 from itertools import product
 from pathlib import Path
 
-from chamfer_eval.batch.listing import geometry_files, natural, stem, without_logs
+from chamfer_eval.batch.listing import geometry_files, stem, without_logs
 from chamfer_eval.batch.patterns import compile_pattern, patterns_for
 from chamfer_eval.datasets import Dataset
 from chamfer_eval.errors import InputError
+from chamfer_eval.paths import natural
 
 Namer = Callable[[str], str | None]  # from a file's relative path to its item's id
 

@@ -7,7 +7,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from chamfer_eval.batch.listing import natural
 from chamfer_eval.batch.pairing import Pairing, pair_folders
 from chamfer_eval.batch.patterns import fill
 from chamfer_eval.datasets import DATASETS
@@ -15,6 +14,7 @@ from chamfer_eval.errors import InputError, UsageError, some, suggest
 from chamfer_eval.io.files import reading
 from chamfer_eval.io.text import read_text
 from chamfer_eval.options import Options
+from chamfer_eval.paths import natural
 from chamfer_eval.profile import Profile, builtin_names, read_document, resolve, with_settings
 from chamfer_eval.recipe import Recipe
 
@@ -62,6 +62,14 @@ class Plan:
         _ = plan.example
         return plan
 
+    @cached_property
+    def scorable(self) -> list[Pair]:
+        return [pair for pair in self.pairs if pair.pred and pair.gt]
+
+    @property
+    def expecting(self) -> str:
+        return f"Expecting {self.split}: {len(self.pairs):,} in all."
+
     def options_for(self, pair: Pair) -> Options:
         templates = {name: getattr(self.options, name) for name in _COMPANIONS}
         changes: dict[str, Any] = {
@@ -72,16 +80,17 @@ class Plan:
     @cached_property
     def example(self) -> Recipe | None:
         """The first item's recipe. A mistake in the options is then one error now, and not one for each item."""
-        for pair in [pair for pair in self.pairs if pair.pred and pair.gt][:1]:
-            try:
-                recipe = Recipe.plan(self.options_for(pair), Path(pair.pred or ""), Path(pair.gt or ""))
-                return recipe if recipe.metrics else None
-            except InputError:
-                pass  # that item's own fault
-            except UsageError as error:
-                if error.subject != pair.pred:
-                    raise
-        return None
+        if not (pair := next(iter(self.scorable), None)):
+            return None
+        try:
+            recipe = Recipe.plan(self.options_for(pair), Path(pair.pred or ""), Path(pair.gt or ""))
+            return recipe if recipe.metrics else None
+        except InputError:
+            return None  # that item's own fault
+        except UsageError as error:
+            if error.subject != pair.pred:
+                raise
+            return None
 
 
 def _expected(pairing: Pairing, profile: Profile, split: str | None) -> tuple[list[str], str]:

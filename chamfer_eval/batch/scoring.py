@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from chamfer_eval.batch.cluster import run_on_cluster
 from chamfer_eval.batch.job import Job, memory_needed
 from chamfer_eval.batch.journal import Journal
-from chamfer_eval.batch.plan import Pair, Plan
+from chamfer_eval.batch.plan import Plan
 from chamfer_eval.batch.workers import run_locally
 from chamfer_eval.result import Result
 from chamfer_eval.run import Item, Run, summary_of
@@ -28,7 +28,7 @@ class Batch:
 
     def score(self, scheduler: str | None, on_compile: Callable[[], None]) -> Iterator[str]:
         """Yields each id as it is done. The largest go first, so that none is left to run alone at the end."""
-        pairs = sorted(self.scorable, key=lambda pair: -memory_needed(pair.pred or "", pair.gt or ""))
+        pairs = sorted(self.plan.scorable, key=lambda pair: -memory_needed(pair.pred or "", pair.gt or ""))
         jobs = (Job(p.id, p.pred or "", p.gt or "", self.plan.options_for(p), self.journal.key(p.id)) for p in pairs)
         threads = self.plan.options.threads
         if scheduler:
@@ -45,13 +45,9 @@ class Batch:
                     self.reused += 1
                 yield outcome.id
 
-    @property
-    def scorable(self) -> list[Pair]:
-        return [pair for pair in self.plan.pairs if pair.pred and pair.gt]
-
     @cached_property
     def _first(self) -> Result | None:
-        return next((self.journal.result(pair.id) for pair in self.scorable if pair.id not in self.errors), None)
+        return next((self.journal.result(pair.id) for pair in self.plan.scorable if pair.id not in self.errors), None)
 
     def __iter__(self) -> Iterator[Item]:
         for pair in self.plan.pairs:

@@ -69,13 +69,13 @@ def batch(results: Path, gt_root: Path, out: Path | None, dry_run: bool, schedul
     if plan.example:
         gating.gates.require_recipe(plan.example.signature, [metric.name for metric in plan.example.metrics])
 
-    show_note(f"Expecting {plan.split}: {len(plan.pairs):,} in all.")
+    show_note(plan.expecting)
     with writing(out):
         out.mkdir(parents=True, exist_ok=True)
         items = Batch(plan, Journal(out / JOURNAL))
         for path in saved:  # if this run is cut short, they must not pass for its results
             path.unlink(missing_ok=True)
-        for _ in progress_bar(items.score(scheduler, compile_notice()), len(items.scorable)):
+        for _ in progress_bar(items.score(scheduler, compile_notice()), len(plan.scorable)):
             pass
     if items.reused:
         show_note(f"Kept {items.reused:,} saved results whose inputs and options have not changed.")
@@ -106,6 +106,6 @@ def _show_pairs(plan: "Plan", results: Path, gt_root: Path) -> int:
             f"{printable(pair.id)}\t{shown(pair.pred, results)}\t{shown(pair.gt, gt_root)}\n" for pair in plan.pairs
         )
     )
-    show_note(f"Expecting {plan.split}: {len(plan.pairs):,} in all.")
+    show_note(plan.expecting)
     show_warnings([f"no ground truth for {some(plan.unpaired, 30)}"] * bool(plan.unpaired))
     return 0

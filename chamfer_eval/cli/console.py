@@ -13,6 +13,7 @@ from rich.console import Console, RenderableType
 from chamfer_eval.errors import ChamferEvalError, UsageError
 from chamfer_eval.output.files import check_writable, write_atomically
 from chamfer_eval.output.text import plain
+from chamfer_eval.paths import real_path
 
 STANDARD_OUTPUT = Path("-")
 
@@ -74,7 +75,7 @@ def spinner() -> Iterator[Callable[[str], None]]:
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[str | os.PathLike[str]]) -> None:
     paths, sources = [path for path in outputs if path is not None], list(inputs)
     for place, path in enumerate(paths):
-        if os.path.realpath(path) in map(os.path.realpath, paths[:place]):
+        if real_path(path) in map(real_path, paths[:place]):
             raise UsageError(path, "is given for two outputs", "Give each output its own path.")
         if path != STANDARD_OUTPUT:
             check_writable(path, sources)

@@ -69,6 +69,6 @@ class Gating:
         if verdicts and self.markdown is None and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
             with writing(Path(summary)), open(summary, "a", encoding="utf-8") as file:
                 file.write(markdown_summary(verdicts, run, items))
-        return (
-            INCOMPLETE if not run.summary.complete else GATE_FAILED * (not all(verdict.passed for verdict in verdicts))
-        )
+        if not run.summary.complete:
+            return INCOMPLETE
+        return 0 if all(verdict.passed for verdict in verdicts) else GATE_FAILED

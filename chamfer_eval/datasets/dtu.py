@@ -13,7 +13,8 @@ from chamfer_eval.arrays import Flags, Floats
 from chamfer_eval.datasets.scene import Clues, Scene, folders_around
 from chamfer_eval.errors import InputError, MalformedError, UsageError
 from chamfer_eval.geometry import Box
-from chamfer_eval.io.files import reading, real_path
+from chamfer_eval.io.files import reading
+from chamfer_eval.paths import real_path
 
 _OFFICIAL = re.compile(r"stl(\d{3})_total", re.IGNORECASE)
 _MENTION = re.compile(r"scan[_-]?(\d+)(?!\d|d(?![a-z]))|stl(\d{3})_total|(?<!\d)(\d{3})_l\d", re.IGNORECASE)

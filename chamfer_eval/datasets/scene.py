@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from chamfer_eval.errors import UsageError
-from chamfer_eval.io.files import real_path
+from chamfer_eval.paths import real_path
 
 
 @dataclass(frozen=True)

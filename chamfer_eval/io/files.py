@@ -1,7 +1,6 @@
 """Choose a file's reader, and name the file in whatever goes wrong."""
 
 import codecs
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from os import PathLike
@@ -55,11 +54,6 @@ def parts_of(path: Path) -> list[Path]:
     """The file, and any others that its geometry is in."""
     with reading(path):
         return [path, *(buffer_files(path) if READERS.get(path.suffix.lower()) is read_gltf else ())]
-
-
-def real_path(path: Path) -> Path:
-    """Unlike `Path.resolve`, this leaves a loop of links for whoever opens it to report."""
-    return Path(os.path.realpath(path))
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from chamfer_eval.errors import MalformedError
+from chamfer_eval.errors import MalformedError, install
 
 logging.getLogger("laspy").addHandler(logging.NullHandler())  # or it prints what we are about to raise
 
@@ -17,8 +17,7 @@ def library(what: str, extra: str) -> Iterator[None]:
     except MalformedError:
         raise
     except ImportError as error:
-        remedy = f'Install it with: pip install ".[{extra}]" in a clone of chamfer-eval.'
-        raise MalformedError(f"is {what}, which needs the extra {extra!r} ({error})", remedy) from None
+        raise MalformedError(f"is {what}, which needs the extra {extra!r} ({error})", install(extra)) from None
     except Exception as error:  # each library has its own ways to fail on a damaged file
         detail = str(error).strip().partition("\n")[0][:200] or type(error).__name__
         raise MalformedError(f"is truncated, or not valid {what} ({detail})") from None

@@ -12,6 +12,7 @@ from chamfer_eval.errors import InputError, MalformedError
 from chamfer_eval.io.files import reading
 from chamfer_eval.io.npy import open_npy
 from chamfer_eval.io.text import parse_rows, read_text
+from chamfer_eval.paths import natural
 
 _COLMAP_FILES = "images.bin", "images.txt"
 
@@ -50,7 +51,7 @@ def read_centres(path: Path, expected: int = 0) -> Floats:
 def _by_name(poses: dict[str, Floats], expected: int) -> Floats:
     from scipy.spatial.transform import Rotation
 
-    names = sorted(poses, key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(20), name))
+    names = sorted(poses, key=natural)
     table = np.array([poses[name] for name in names]).reshape(-1, 7)
     if not len(table) or not np.isfinite(table).all() or not (np.abs(table[:, :4]).max(axis=1) > 0.1).all():
         raise MalformedError("holds no images, or a pose that is not valid")

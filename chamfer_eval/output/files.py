@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from chamfer_eval.errors import UsageError
+from chamfer_eval.paths import real_path
 
 
 def check_writable(path: Path, inputs: Iterable[str | os.PathLike[str]]) -> None:
@@ -15,7 +16,7 @@ def check_writable(path: Path, inputs: Iterable[str | os.PathLike[str]]) -> None
             raise UsageError(path, "is a folder", "Give the name of a file to write.")
         if path.exists() and any(os.path.exists(source) and path.samefile(source) for source in inputs):
             raise UsageError(path, "is an input, and would be overwritten", "Choose another name for the output.")
-        folder = next(parent for parent in Path(os.path.realpath(path)).parents if parent.exists())
+        folder = next(parent for parent in real_path(path).parents if parent.exists())
         if not _is_device(path) and not (folder.is_dir() and os.access(folder, os.W_OK | os.X_OK)):
             raise UsageError(path, f"cannot be written: {folder} is not a writable folder", "Choose another place.")
 
@@ -25,7 +26,7 @@ def write_atomically(path: Path, pieces: Iterable[str]) -> None:
         if _is_device(path):
             _write(path, pieces)
             return
-        target = Path(os.path.realpath(path))
+        target = real_path(path)
         target.parent.mkdir(parents=True, exist_ok=True)
         draft = target.with_name(f".{os.urandom(8).hex()}.part")
         try:

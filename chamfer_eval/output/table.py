@@ -11,7 +11,6 @@ from chamfer_eval.metrics import find_metric
 from chamfer_eval.metrics.fscore import SHARES, Threshold, shares
 from chamfer_eval.metrics.metric import Metric
 from chamfer_eval.output.text import plain
-from chamfer_eval.profile.schema import Report
 from chamfer_eval.result import Input, Result, Tally
 from chamfer_eval.steps.state import Fit
 
@@ -68,8 +67,7 @@ def _fit(fit: Fit, unit: str) -> str:
 
 
 def _metrics(result: Result) -> Table:
-    report = result.profile.get("report", {})
-    headline, labels = report.get("headline", Report().headline), report.get("labels", {})
+    headline, labels = result.headline, result.profile.get("report", {}).get("labels", {})
     table = ruled_table(
         Column("metric", overflow="fold"),
         Column("value", justify="right", no_wrap=True),

@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from chamfer_eval.errors import ProfileError, suggest
-from chamfer_eval.io.files import real_path
+from chamfer_eval.paths import real_path
 
 _PACKAGE = Path(__file__).parents[1]
 _CONFIGS = (
