@@ -5,7 +5,7 @@ import re
 import sys
 from pathlib import Path
 
-from benchmarks import calls, commands, reading
+from benchmarks import calls, commands, measures, reading
 from benchmarks.timing import Row, run_command
 
 PAGE = Path(__file__).parents[1] / "docs/performance.md"
@@ -18,7 +18,11 @@ JOBS = {
         commands.pair,
         commands.first_run,
         commands.batch,
+        measures.emd_memory,
         calls.nearest,
+        measures.emd,
+        measures.surface,
+        measures.loss,
         reading.reading,
     )
 }

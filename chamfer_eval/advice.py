@@ -1,23 +1,38 @@
-"""Say when the sampling, rather than the reconstruction, decides a score."""
+"""Say when the sampling or a setting, rather than the reconstruction, decides a score."""
 
 import math
 from collections.abc import Iterator
 
 from chamfer_eval.geometry import MAX_POINTS
-from chamfer_eval.metrics.distances import Comparison
+from chamfer_eval.metrics.comparison import Comparison
 from chamfer_eval.metrics.metric import Metric
-from chamfer_eval.steps.state import State
+from chamfer_eval.steps.state import Side, State
 
 _AT_FLOOR = 0.8, 1.1  # a distance between these multiples of its floor cannot be told from it
 _LOW_CEILING = 0.9
+_OR_SURFACE = "and --distance surface would remove its effect"
 
 
-def floor_advice(
+def advice(
+    metrics: list[Metric], values: dict[str, float], floors: dict[str, float], ideal: Comparison, state: State
+) -> Iterator[str]:
+    if ideal.rules.distance == "surface" and not (ideal.there.is_exact or ideal.back.is_exact):
+        yield "neither side has a surface, so distances are to points"
+    if "dcd" in values and ideal.gt_edge and not 0.2 < ideal.gt_edge * math.sqrt(ideal.rules.dcd_alpha / 1000) < 5:
+        yield (
+            f"dcd suits shapes of about unit size, and this one is {ideal.gt_edge:.3g} across; "
+            "pass --normalize cube, or set measure.dcd_alpha"
+        )
+    yield from _on_the_floor(metrics, values, floors, ideal, state)
+
+
+def _on_the_floor(
     metrics: list[Metric], values: dict[str, float], floors: dict[str, float], ideal: Comparison, state: State
 ) -> Iterator[str]:
     """At most one line on the first distance that has a floor, and one on the thresholds."""
     floored = [metric for metric in metrics if metric.name in floors]
-    samples = max(side.samples or 0 for side in state.sides)
+    sampled = _sampled(ideal, state)
+    samples = max((side.samples or 0 for side in sampled), default=0)
 
     if first := next((metric for metric in floored if metric.power and floors[metric.name] > 0), None):
         name, floor = first.name, floors[first.name]
@@ -28,7 +43,10 @@ def floor_advice(
                 "so it cannot be compared with the score of an independent reconstruction"
             )
         elif ratio < _AT_FLOOR[1]:
-            remedy = f"; --samples {4 * samples} would halve the spacing on {_sampled(state)}" if samples else ""
+            more = samples * 2 ** _growth(state)
+            remedy = (
+                f"; --samples {more} would halve the spacing on {_named(sampled)}, {_OR_SURFACE}" if sampled else ""
+            )
             yield f"{name} is at its sampling floor of {floor:.3g}: the points' spacing hides any error{remedy}"
 
     strict: dict[float, Metric] = {}  # the last metric at each threshold, which is the F-score if it is there
@@ -42,22 +60,34 @@ def floor_advice(
         )
 
 
-def _sampled(state: State) -> str:
-    roles = [side.role for side in state.sides if side.samples]
-    return "both sides" if len(roles) == 2 else roles[0]
+def _sampled(ideal: Comparison, state: State) -> list[Side]:
+    """The sides whose random samples are measured to."""
+    return [] if ideal.rules.distance == "surface" else [side for side in state.sides if side.samples]
+
+
+def _named(sides: list[Side]) -> str:
+    return "both sides" if len(sides) == 2 else sides[0].role
+
+
+def _growth(state: State) -> int:
+    """The power of the spacing by which the number of samples grows."""
+    return 1 if any(side.geometry.kind == "contour" for side in state.sides) else 2
 
 
 def _enough(threshold: float, ideal: Comparison, state: State) -> str:
-    """How many samples would bring 99% of a perfect surface within the threshold. Spacing falls as their root."""
+    """How many samples would bring 99% of a perfect surface within the threshold."""
     reaches = {state.gt: ideal.accuracy.percentile(99), state.pred: ideal.completeness.percentile(99)}
-    shortfalls = {side: min(reach / threshold, 1e6) ** 2 for side, reach in reaches.items() if reach > threshold}
+    shortfalls = {
+        side: min(reach / threshold, 1e6) ** _growth(state) for side, reach in reaches.items() if reach > threshold
+    }
     needed = max((side.samples * shortfall for side, shortfall in shortfalls.items() if side.samples), default=0)
     if needed > MAX_POINTS:
-        return "; no sample count within the limit would do"
+        return "; no sample count within the limit would do, but --distance surface would"
     words = ""
     if needed:
         digit = 10 ** max(math.floor(math.log10(needed)) - 1, 0)
-        words = f"; --samples {math.ceil(needed / digit) * digit} would do for {_sampled(state)}"
+        rounded = math.ceil(needed / digit) * digit
+        words = f"; --samples {rounded} would do for {_named(_sampled(ideal, state))}, {_OR_SURFACE}"
     if clouds := [side.role for side in shortfalls if not side.samples]:
-        words += f"{', but' if needed else ';'} the points of {' and '.join(clouds)} are too far apart for it"
+        words += f"; the points of {' and '.join(clouds)} are too far apart for it"
     return words

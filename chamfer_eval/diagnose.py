@@ -4,7 +4,7 @@ import numpy as np
 
 from chamfer_eval.errors import InputError, MisfitError
 from chamfer_eval.frames import FEWEST_POINTS, Frames
-from chamfer_eval.metrics.distances import Cloud
+from chamfer_eval.metrics.comparison import Comparison
 from chamfer_eval.recipe import Recipe
 from chamfer_eval.registration.robust import NEAR
 from chamfer_eval.registration.surface import Surface, capped_mean, distances_between
@@ -14,12 +14,12 @@ _SUSPECT = 0.4  # a misfit, from 0 to 1, above which other frames are tried
 _ALMOST_NOTHING = 0.05
 
 
-def check_frame(state: State, clouds: tuple[Cloud, Cloud], recipe: Recipe) -> list[str]:
+def check_frame(state: State, pair: Comparison, recipe: Recipe) -> list[str]:
     """Refuse a prepared pair whose frames plainly differ, or return a hint, as the profile says."""
     refusing = recipe.profile.wrong_frame == "refuse"
     if not refusing and min(len(side.points) for side in state.sides) < FEWEST_POINTS:
         return []
-    pred, gt = (Surface(side.points, cloud.tree) for side, cloud in zip(state.sides, clouds, strict=True))
+    pred, gt = (Surface(cloud.points, cloud.tree) for cloud in (pair.pred, pair.gt))
     there, back = distances_between(pred, gt, np.eye(4)[None], 256)
     radius, cutoff = gt.ball[1], recipe.profile.measure.accuracy_cutoff
     if not radius > 0 or capped_mean(there, back, NEAR * radius)[0] < _SUSPECT + min(gt.gap / (NEAR * radius), 0.5):

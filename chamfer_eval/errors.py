@@ -46,6 +46,10 @@ class MisfitError(Exception):
         self.cause, self.remedy = cause, remedy
 
 
+class UndefinedError(Exception):
+    """A metric has no value for these inputs. The message says why, and follows the word "because"."""
+
+
 def install(extra: str) -> str:
     """The remedy for a missing extra."""
     return f'Install it with: pip install ".[{extra}]" in a clone of chamfer-eval.'

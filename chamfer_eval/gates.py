@@ -10,6 +10,7 @@ from typing import Self
 
 from chamfer_eval.errors import InputError, UsageError, some, suggest
 from chamfer_eval.metrics import stored_metric
+from chamfer_eval.result import recipe_of
 from chamfer_eval.run import Item, Run
 from chamfer_eval.saved import read_saved, saved_file
 
@@ -37,7 +38,7 @@ class Requirement:
             remedy = "Write it as 'fscore@1%>=0.9', in quotes, or the shell takes > for a redirection."
             raise UsageError(f"--require {text}", "is not a metric, a comparison and a number", remedy)
         metric, limit = stored_metric(found[1]), float(found[3]) / (100 if found[4] else 1)
-        if (found[4] and metric.power) or (limit > 1 and not metric.power):
+        if (found[4] and metric.power) or (limit > 1 and metric.better == "higher"):
             raise UsageError(
                 f"--require {text}", "is not in the metric's unit", "A share is from 0 to 1; a distance has no %."
             )
@@ -83,7 +84,7 @@ class Baseline:
         return cls(saved_file(path), run, {item.id: item for item in items}, gated)
 
     def require_recipe(self, signature: str | None) -> None:
-        if signature not in (None, self.run.signature):
+        if signature and recipe_of(signature) != recipe_of(self.run.signature or ""):
             raise self._incomparable(f"its recipe is {self.run.signature}, and this one's {signature}")
 
     def judge(self, run: Run, items: Iterable[Item]) -> Iterator[Verdict]:

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 import xxhash
@@ -13,6 +13,7 @@ from chamfer_eval.threads import parallel_spans
 
 MAX_POINTS = 200_000_000
 MAX_FACES = 2 * MAX_POINTS
+Kind = Literal["cloud", "mesh", "contour"]
 BATCH = 1 << 15  # rows that NumPy's temporaries can hold in cache
 
 
@@ -58,9 +59,14 @@ class Box:
         return f"{self.longest_edge:.3g} around {where}"
 
 
+class Occupancies(NamedTuple):
+    points: Floats
+    inside: Flags
+
+
 @dataclass(frozen=True, eq=False)
 class Geometry:
-    """Finite float64 points in the order stored, with triangles if it is a mesh."""
+    """Finite float64 points in the order stored, with triangles if it is a mesh, or segments if it is a contour."""
 
     points: Floats  # (n, 3) or (n, 2)
     faces: Indices | None = None
@@ -68,10 +74,19 @@ class Geometry:
     path: str | None = None
     dropped: tuple[int, ...] | Indices = field(default=(), repr=False)  # the stored rows that were not finite
     warnings: tuple[str, ...] = ()
+    segments: Indices | None = None  # (m, 2), in order along each outline
+    canvas: tuple[int, int] | None = None  # the width and height of the image it is from; (1, 1) if they are unknown
 
     @property
-    def kind(self) -> Literal["cloud", "mesh"]:
-        return "cloud" if self.faces is None else "mesh"
+    def kind(self) -> Kind:
+        return "mesh" if self.faces is not None else "cloud" if self.segments is None else "contour"
+
+    @property
+    def triangles(self) -> Indices:
+        """A mesh's faces, or a contour's segments as triangles without area."""
+        if self.faces is not None:
+            return self.faces
+        return np.empty((0, 3), np.int32) if self.segments is None else self.segments.take([0, 1, 1], axis=1)
 
     @property
     def in_use(self) -> Flags:
@@ -97,24 +112,47 @@ class Geometry:
         points = self.in_3d().points
         return np.concatenate(parallel_spans(lambda a, b: triangle_areas(points, faces[a:b]), len(faces), BATCH))
 
+    @cached_property
+    def face_normals(self) -> Floats:
+        """Each as long as twice its face's area."""
+        return _cross_products(self.in_3d().points, self.triangles)
+
     @property
     def digest(self) -> str:
         """Identifies the geometry, whatever its file's name or format."""
         state = xxhash.xxh3_64(self.points.data)
-        if self.faces is not None:
-            state.update(self.faces.data)
+        state.update(self.triangles.data)
         return state.hexdigest()
+
+    def moved(self, matrix: Floats) -> Self:
+        return replace(
+            self, points=transform_points(self.points, matrix), normals=transform_normals(self.normals, matrix)
+        )
 
     def in_3d(self) -> Self:
         """2D points get z = 0."""
         return self if self.points.shape[1] == 3 else replace(self, points=np.pad(self.points, ((0, 0), (0, 1))))
 
 
-def triangle_areas(points: Floats, faces: Indices) -> Floats:
+def _cross_products(points: Floats, faces: Indices) -> Floats:
     a, b, c = points.take(faces.T, axis=0)
-    x, y, z = np.cross(b - a, c - a).T
+    return np.cross(b - a, c - a)
+
+
+def triangle_areas(points: Floats, faces: Indices) -> Floats:
+    x, y, z = _cross_products(points, faces).T
     areas: Floats = np.sqrt(x * x + y * y + z * z) / 2
     return areas
+
+
+def transform_normals(normals: Floats | None, matrix: Floats) -> Floats | None:
+    """By the inverse transpose, which keeps them across the surface, though not their length."""
+    if normals is None:
+        return None
+    linear = np.eye(4)
+    linear[:3, :3] = np.linalg.inv(matrix[:3, :3]).T
+    with np.errstate(invalid="ignore"):  # a file's normals need not be finite
+        return transform_points(normals, linear)
 
 
 def transform_points(points: Floats, matrix: Floats) -> Floats:

@@ -1,15 +1,23 @@
 """From prepared points to metrics, their floors, and what a reader should be told about them."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass, replace
+from functools import partial
 
-from chamfer_eval.advice import floor_advice
-from chamfer_eval.metrics.distances import Cloud, Comparison
+from chamfer_eval import spatial
+from chamfer_eval.advice import advice
+from chamfer_eval.errors import UndefinedError
+from chamfer_eval.geometry import Occupancies, transform_points
+from chamfer_eval.metrics.cloud import Cloud, NormalSource
+from chamfer_eval.metrics.comparison import Comparison
 from chamfer_eval.metrics.floor import floor_distances
 from chamfer_eval.metrics.metric import Metric
+from chamfer_eval.metrics.normals import normal_source
 from chamfer_eval.metrics.one_sided import DIRECTIONS
-from chamfer_eval.profile.schema import Measure
-from chamfer_eval.steps.state import State
+from chamfer_eval.metrics.rules import Measure
+from chamfer_eval.steps.state import Role, Side, State
+from chamfer_eval.threads import parallel_map
 
 
 @dataclass(frozen=True)
@@ -17,42 +25,58 @@ class Scores:
     metrics: dict[str, float | None]
     floor: dict[str, float]
     cut_off: dict[str, float]
+    normals: dict[Role, NormalSource]
     warnings: list[str]
 
 
-def measure(state: State, clouds: tuple[Cloud, Cloud], rules: Measure, metrics: list[Metric], *, floor: bool) -> Scores:
-    pred, gt = clouds
-    actual = Comparison(
-        pred.distances_to(gt, rules.accuracy_cutoff),
-        gt.distances_to(pred, rules.completeness_cutoff),
-        state.gt.geometry.box.longest_edge,
-        inclusive=rules.within == "<=",
-    )
+def compare(state: State, rules: Measure, occupancies: Occupancies | None, *, keep_rows: bool) -> Comparison:
+    def cloud(side: Side) -> Cloud:
+        tree = spatial.build_tree(side.points)
+        scored = None if side.scored is None else side.scored.take(tree.order)
+        random = partial(state.random, side)
+        return Cloud(side.name, side.geometry, side.points, tree, random, scored, side.normals, state.dimensions)
+
+    if occupancies and state.gt.has_moved:
+        occupancies = occupancies._replace(points=transform_points(occupancies.points, state.gt.matrix))
+    pred, gt = parallel_map(cloud, state.sides)
+    edge = state.gt.geometry.box.longest_edge
+    return Comparison.of(pred, gt, rules, keep_rows=keep_rows, gt_edge=edge, occupancies=occupancies)
+
+
+def measure(state: State, actual: Comparison, metrics: list[Metric], *, floor: bool) -> Scores:
     ideal = replace(
         actual,
-        accuracy=floor_distances(pred, gt, actual.accuracy, state.random(state.gt, "floor")),
-        completeness=floor_distances(gt, pred, actual.completeness, state.random(state.pred, "floor")),
+        accuracy=floor_distances(actual.there, actual.accuracy),
+        completeness=floor_distances(actual.back, actual.completeness),
     )
-    values = _defined(metrics, actual)
-    floors = _defined([metric for metric in metrics if floor and metric.has_floor and metric.name in values], ideal)
+    values, undefined = _computed(metrics, actual)
+    floors = _computed([metric for metric in metrics if floor and metric.has_floor and metric.name in values], ideal)[0]
     cut_off: dict[str, float] = {
         name: share for name in DIRECTIONS if (share := getattr(actual, name).share_cut_off) is not None
     }
-    undefined = [metric for metric in metrics if metric.name not in values]
-    warnings = [*_why_undefined(undefined, cut_off), *floor_advice(metrics, values, floors, ideal, state)]
-    return Scores({metric.name: values.get(metric.name) for metric in metrics}, floors, cut_off, warnings)
+    used_normals = any(metric.needs == "normals" and metric.name in values for metric in metrics)
+    normals: dict[Role, NormalSource] = (
+        {
+            "pred": normal_source(actual.pred, actual.rules),
+            "gt": normal_source(actual.gt, actual.rules),
+        }
+        if used_normals
+        else {}
+    )
+    warnings = [f"{', '.join(names)}: undefined, because {reason}" for reason, names in undefined.items()]
+    warnings += advice(metrics, values, floors, ideal, state)
+    return Scores({metric.name: values.get(metric.name) for metric in metrics}, floors, cut_off, normals, warnings)
 
 
-def _defined(metrics: list[Metric], pair: Comparison) -> dict[str, float]:
-    return {metric.name: value for metric in metrics if math.isfinite(value := metric.compute(pair))}
-
-
-def _why_undefined(undefined: list[Metric], cut_off: dict[str, float]) -> list[str]:
-    emptied = " and ".join(name for name, share in cut_off.items() if share == 1)
-    reasons = {
-        f"every {emptied} distance is past the cut-off": [metric.name for metric in undefined if metric.power],
-        "the ground truth has no extent to take a percentage of": [
-            metric.name for metric in undefined if not metric.power
-        ],
-    }
-    return [f"{', '.join(names)}: undefined, because {reason}" for reason, names in reasons.items() if names]
+def _computed(metrics: list[Metric], pair: Comparison) -> tuple[dict[str, float], dict[str, list[str]]]:
+    """The values, and the names of those that have none, by the reason."""
+    values, undefined = {}, defaultdict(list)
+    for metric in metrics:
+        try:
+            if not math.isfinite(value := metric.compute(pair)):
+                emptied = " and ".join(name for name in DIRECTIONS if getattr(pair, name).share_cut_off == 1)
+                raise UndefinedError(f"every {emptied} distance is past the cut-off")
+            values[metric.name] = value
+        except UndefinedError as error:
+            undefined[str(error)].append(metric.name)
+    return values, undefined

@@ -1,31 +1,38 @@
 """Operations on a mesh's faces."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
-from chamfer_eval.arrays import Flags, Floats
+from chamfer_eval.arrays import Counts, Flags, Floats, Indices
 from chamfer_eval.geometry import BATCH, Geometry
 from chamfer_eval.threads import parallel_spans
 
 
 def sample_surface(geometry: Geometry, count: int, random: np.random.Generator) -> Floats:
     """`count` points of a mesh, uniform by area; or at most as many of a cloud."""
-    vertices, faces = geometry.points, geometry.faces
-    if faces is None:
-        return vertices if len(vertices) <= count else vertices[np.sort(random.integers(len(vertices), size=count))]
-    areas = np.cumsum(geometry.face_areas)
+    points = geometry.points
+    if geometry.kind == "mesh":
+        return sample_faces(geometry, count, random)[0]
+    return points if len(points) <= count else points[np.sort(random.integers(len(points), size=count))]
+
+
+def sample_faces(mesh: Geometry, count: int, random: np.random.Generator) -> tuple[Floats, Counts]:
+    """Points uniform by area, and the face that each is on."""
+    vertices, faces = mesh.points, mesh.triangles
+    areas = np.cumsum(mesh.face_areas)
     draws, weights = np.sort(random.random(count)) * areas[-1], random.random((2, count, 1))
-    points = np.empty((count, 3))
+    points, chosen = np.empty((count, 3)), np.empty(count, np.int64)
 
     def place(start: int, stop: int) -> None:
-        chosen = np.searchsorted(areas[:-1], draws[start:stop], side="right")
-        a, b, c = vertices.take(faces.take(chosen, axis=0).T, axis=0)
+        chosen[start:stop] = np.searchsorted(areas[:-1], draws[start:stop], side="right")
+        a, b, c = vertices.take(faces.take(chosen[start:stop], axis=0).T, axis=0)
         root, along = np.sqrt(weights[0, start:stop]), weights[1, start:stop]
         points[start:stop] = a + root * (b - a + along * (c - b))
 
     parallel_spans(place, count, BATCH)
-    return points
+    return points, chosen
 
 
 def keep_vertices(geometry: Geometry, kept: Flags) -> Geometry:
@@ -35,7 +42,8 @@ def keep_vertices(geometry: Geometry, kept: Flags) -> Geometry:
         a, b, c = kept[faces.T]
         whole = a & b & c
         faces = (np.cumsum(kept, dtype=np.int32) - 1)[faces.compress(whole, axis=0)] if whole.any() else None
-    return replace(geometry, points=geometry.points.compress(kept, axis=0), faces=faces)
+    normals = None if geometry.normals is None else geometry.normals.compress(kept, axis=0)
+    return replace(geometry, points=geometry.points.compress(kept, axis=0), faces=faces, normals=normals)
 
 
 def drop_unused(geometry: Geometry) -> Geometry:
@@ -58,6 +66,23 @@ def merge_vertices(geometry: Geometry, digits: int) -> Geometry:
     return replace(geometry, faces=first[geometry.faces])
 
 
+def _edge_keys(faces: Indices) -> Counts:
+    """For each face's three edges, one number that ignores their direction."""
+    ends = np.roll(faces, 1, axis=1)
+    return np.ravel(np.minimum(faces, ends).astype(np.int64) << 32 | np.maximum(faces, ends))
+
+
+def open_edges(mesh: Geometry) -> int:
+    """How many edges have an odd number of faces. Copies of a vertex, as STL has, count as one."""
+
+    def count(faces: Indices) -> int:
+        edges, uses = np.unique(_edge_keys(faces), return_counts=True)
+        return int(np.count_nonzero(uses[edges >> 32 != edges & 0xFFFFFFFF] % 2))
+
+    digits = 9 - math.floor(math.log10(mesh.box.longest_edge))
+    return count(mesh.triangles) and count(merge_vertices(mesh, digits).triangles)
+
+
 def largest_component(geometry: Geometry) -> Geometry:
     """By the count of faces, which are joined where exactly two share an edge, as in trimesh."""
     from scipy.sparse import coo_array
@@ -65,8 +90,7 @@ def largest_component(geometry: Geometry) -> Geometry:
 
     if (faces := geometry.faces) is None:
         return geometry
-    ends = np.roll(faces, 1, axis=1)
-    edges = (np.minimum(faces, ends).astype(np.int64) << 32 | np.maximum(faces, ends)).ravel()
+    edges = _edge_keys(faces)
     order = np.argsort(edges)
     starts = np.flatnonzero(np.diff(edges[order], prepend=-1, append=-1))
     twins = starts[:-1][np.diff(starts) == 2]

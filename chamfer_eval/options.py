@@ -1,6 +1,7 @@
 """What the caller asks for beyond the profile."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
@@ -15,6 +16,7 @@ from chamfer_eval.geometry import MAX_POINTS
 PathLike: TypeAlias = str | os.PathLike[str]
 Normalization: TypeAlias = Literal["none", "cube", "sphere", "diagonal"]
 Align: TypeAlias = Literal["none", "icp", "icp-scale", "paired", "global"]
+Distance: TypeAlias = Literal["points", "surface"]
 Listing: TypeAlias = str | float | Sequence[str | float]  # a list, or one item, or items with commas between
 
 
@@ -34,6 +36,9 @@ class Options:
     transform: Any = None
     align: Align | None = None
     normalize: Normalization | None = None
+    distance: Distance | None = None
+    occupancies: PathLike | None = None
+    image_size: tuple[int, int] | str | None = None
     dataset: PathLike | None = None
     scene: str | int | None = None
     trajectory: PathLike | None = None
@@ -47,10 +52,21 @@ class Options:
         require_threads(self.threads)
         require_number("--scale", self.scale, Real, 1e-30, 1e30)
         require_number("--gt-scale", self.gt_scale, Real, 1e-30, 1e30)
-        if self.normalize not in (None, *(choices := get_args(Normalization))):
-            raise UsageError(f"--normalize {self.normalize}", "is not a choice", suggest(self.normalize, choices))
-        if self.align not in (None, *(choices := get_args(Align))):
-            raise UsageError(f"--align {self.align}", "is not a choice", suggest(self.align, choices))
+        for name, kind in (("normalize", Normalization), ("align", Align), ("distance", Distance)):
+            if (choice := getattr(self, name)) not in (None, *get_args(kind)):
+                raise UsageError(f"--{name} {choice}", "is not a choice", suggest(choice, get_args(kind)))
+        _ = self.canvas
+
+    @property
+    def canvas(self) -> tuple[int, int] | None:
+        if self.image_size is None:
+            return None
+        found = re.fullmatch(
+            r"([1-9]\d{0,8})[x,]([1-9]\d{0,8})", ",".join(items("--image-size", self.image_size)).lower()
+        )
+        if found is None:
+            raise UsageError(f"--image-size {self.image_size}", "is not a width and a height", "Write it as 640x480.")
+        return int(found[1]), int(found[2])
 
     @property
     def transform_file(self) -> Path | None:

@@ -43,7 +43,9 @@ def overridden(profile: Profile, options: Options, *, on_scene: bool) -> Profile
     if on_scene and (moving := [step.id for step in steps if step.moves_gt]):
         remedy = "Move the prediction into the scan's frame instead, or score without the benchmark: --scene none."
         raise UsageError(moving[0], "would part the benchmark's scan from its companion files and its unit", remedy)
-    return replace(profile, steps=tuple(steps), report=_report(profile.report, options, on_scene), splits={})
+    measure = replace(profile.measure, distance=options.distance or profile.measure.distance)
+    report = _report(profile.report, options, on_scene, exact=measure.distance == "surface")
+    return replace(profile, steps=tuple(steps), measure=measure, report=report, splits={})
 
 
 def _placing_steps(options: Options) -> dict[str, AnyStep]:
@@ -112,12 +114,15 @@ def _after(steps: list[AnyStep], kinds: Any) -> int:
     return max((place + 1 for place, step in enumerate(steps) if isinstance(step, kinds)), default=0)
 
 
-def _report(report: Report, options: Options, on_scene: bool) -> Report:
+def _report(report: Report, options: Options, on_scene: bool, *, exact: bool) -> Report:
     thresholds = report.thresholds
     if options.tau is not None:
         thresholds = (*(thresholds if on_scene else ()), *items("--tau", options.tau))
     by_threshold = [f"{name}@{threshold}" for threshold in thresholds for name in SHARES]
-    names = report.metrics or (*report.headline, *STANDARD)
+    names = report.metrics or (
+        *report.headline,
+        *(name for name in STANDARD if not (exact and name == "chamfer_manhattan")),
+    )
     if report.metrics is None or options.tau is not None:
         names = (*names, *by_threshold)
     if options.metrics is not None:

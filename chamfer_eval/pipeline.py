@@ -10,13 +10,13 @@ from chamfer_eval.diagnose import check_frame, refusal
 from chamfer_eval.errors import MisfitError
 from chamfer_eval.geometry import Geometry
 from chamfer_eval.io import Source, path_of, read_pair
-from chamfer_eval.measure import measure
-from chamfer_eval.metrics.distances import Cloud
-from chamfer_eval.options import Align, Listing, Normalization, Options, PathLike
+from chamfer_eval.io.occupancies import read_occupancies
+from chamfer_eval.measure import compare, measure
+from chamfer_eval.options import Align, Distance, Listing, Normalization, Options, PathLike
 from chamfer_eval.recipe import Recipe
 from chamfer_eval.result import Input, Result, StepRecord, Tally, to_json
 from chamfer_eval.steps.state import ROLES, Role, Side, State
-from chamfer_eval.threads import limit_threads, parallel_map
+from chamfer_eval.threads import limit_threads
 
 Progress = Callable[[str], None]
 
@@ -37,6 +37,9 @@ def evaluate(
     transform: Source | None = None,
     align: Align | None = None,
     normalize: Normalization | None = None,
+    distance: Distance | None = None,
+    occupancies: PathLike | None = None,
+    image_size: tuple[int, int] | str | None = None,
     dataset: PathLike | None = None,
     scene: str | int | None = None,
     trajectory: PathLike | None = None,
@@ -63,6 +66,9 @@ def evaluate(
         transform: Moves the prediction: a 4x4 matrix, or a file that holds one.
         align: How to register the prediction to the ground truth, in place of the profile's alignment.
         normalize: What of the ground truth becomes 1. The prediction gets the same map.
+        distance: Measure to the other side's sampled "points", or exactly to its "surface".
+        occupancies: The ground truth's `points.npz`, for `iou`.
+        image_size: The width and height that YOLO labels are shares of.
         dataset: The folder of a benchmark's companion files.
         scene: The benchmark's scene, or "none".
         trajectory: The prediction's cameras, for Tanks and Temples.
@@ -84,6 +90,7 @@ def run(pred: Source, gt: Source, recipe: Recipe, progress: Progress) -> Result:
     with limit_threads(recipe.options.threads):
         progress("reading")
         state, inputs = _read(pred, gt, recipe)
+        occupancies = read_occupancies(recipe.occupancies) if recipe.occupancies else None
         records = [_record("read", state)]
         for step in recipe.steps:
             progress(step.id)
@@ -94,9 +101,9 @@ def run(pred: Source, gt: Source, recipe: Recipe, progress: Progress) -> Result:
             records.append(_record(step.id, state))
 
         progress("measuring")
-        pred_cloud, gt_cloud = parallel_map(lambda side: Cloud.of(side.points, side.scored), state.sides)
-        hints = check_frame(state, (pred_cloud, gt_cloud), recipe) + _benchmark_hints(recipe, gt)
-        scores = measure(state, (pred_cloud, gt_cloud), recipe.profile.measure, metrics, floor=recipe.options.floor)
+        pair = compare(state, recipe.profile.measure, occupancies, keep_rows=any(metric.needs for metric in metrics))
+        hints = check_frame(state, pair, recipe) + _benchmark_hints(recipe, gt)
+        scores = measure(state, pair, metrics, floor=recipe.options.floor)
 
     return Result(
         signature=recipe.signature,
@@ -114,16 +121,20 @@ def run(pred: Source, gt: Source, recipe: Recipe, progress: Progress) -> Result:
         metrics=scores.metrics,
         floor=scores.floor,
         cut_off=scores.cut_off,
+        normals=scores.normals,
         warnings=[*state.warnings, *hints, *scores.warnings],
     )
 
 
 def _read(pred: Source, gt: Source, recipe: Recipe) -> tuple[State, dict[Role, Input]]:
-    geometries = dict(zip(ROLES, read_pair(pred, gt), strict=True))
-    sides = [Side(role, solid := geometry.in_3d(), solid.points) for role, geometry in geometries.items()]
+    normals = any(metric.needs == "normals" for metric in recipe.metrics)
+    geometries = dict(zip(ROLES, read_pair(pred, gt, recipe.options.canvas, normals=normals), strict=True))
+    sides = [Side.of(role, geometry) for role, geometry in geometries.items()]
     warnings = tuple(f"{side.name}: {warning}" for side in sides for warning in side.geometry.warnings)
     unit, dimensions = recipe.scene.unit if recipe.scene else recipe.profile.unit, geometries["gt"].points.shape[1]
-    state = State(sides[0], sides[1], unit, int(recipe.options.seed), recipe.scene, dimensions, warnings=warnings)
+    state = State(
+        sides[0], sides[1], unit, int(recipe.options.seed), recipe.scene, dimensions, normals, warnings=warnings
+    )
     return state, {role: _describe(geometry, digest=role == "gt") for role, geometry in geometries.items()}
 
 

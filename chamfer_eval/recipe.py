@@ -13,7 +13,9 @@ import xxhash
 
 from chamfer_eval.datasets import DATASETS, Clues, Scene
 from chamfer_eval.errors import UsageError
+from chamfer_eval.io.occupancies import occupancies_beside
 from chamfer_eval.metrics import select_metrics
+from chamfer_eval.metrics.emd import TRANSPORTS
 from chamfer_eval.metrics.fscore import Threshold
 from chamfer_eval.metrics.metric import Metric
 from chamfer_eval.options import Options, items
@@ -32,6 +34,7 @@ class Recipe:
     scene: Scene | None
     files: tuple[Path, ...]  # read besides the two inputs
     profile_files: tuple[Path, ...]  # among those
+    occupancies: Path | None  # likewise
 
     @classmethod
     def plan(cls, options: Options, pred: Path | None, gt: Path | None) -> Self:
@@ -43,7 +46,8 @@ class Recipe:
         shared = overridden(shared, options, on_scene=True) if scene and own is not shared else profile
         files = [*document.files, *(scene.files if scene else ()), *filter(None, [options.transform_file])]
         files += [file for step in profile.steps for file in step.files()]
-        return cls(options, profile, shared, scene, tuple(files), document.files)
+        occupancies = _occupancies(profile, options, gt)
+        return cls(options, profile, shared, scene, (*files, *filter(None, [occupancies])), document.files, occupancies)
 
     @property
     def steps(self) -> tuple[AnyStep, ...]:
@@ -75,6 +79,8 @@ class Recipe:
             *(step.rule for step in _deciding(self.shared.steps) if step in profile.steps),
             *(f"{which}{cutoff.rule}:{cutoff.limit:g}" for which, cutoff in cutoffs.items() if cutoff),
             tau and f"tau:{Threshold.parse(tau) if tau == self.shared.measure.tau else 'scene'}",
+            profile.measure.distance == "surface" and "distance:surface",
+            any(metric in TRANSPORTS for metric in self.metrics) and f"emd:{profile.measure.emd_points}",
             self._fingerprint(self.shared),
         ]
         return "|".join(dict.fromkeys(rule for rule in rules if rule))
@@ -136,6 +142,14 @@ def _find_scene(profile: Profile, options: Options, pred: Path | None, gt: Path 
                 path, cause, f"Give the one of {scene.name}; if this is it, move it to a path that says so."
             )
     return scene
+
+
+def _occupancies(profile: Profile, options: Options, gt: Path | None) -> Path | None:
+    if "iou" in (profile.report.metrics or ()):
+        return Path(options.occupancies) if options.occupancies else gt and occupancies_beside(gt)
+    if options.occupancies:
+        raise UsageError("--occupancies", "serves only the metric iou, which is not asked for", "Pass --metrics +iou.")
+    return None
 
 
 def _values(document: Document, scene: Scene | None, options: Options) -> dict[str, float]:

@@ -1,6 +1,7 @@
 """A score together with all that it depends on."""
 
 import json
+import re
 from collections.abc import Iterable
 from statistics import fmean
 from typing import Any, Literal
@@ -9,13 +10,15 @@ import msgspec
 from msgspec import Struct
 
 from chamfer_eval.errors import UsageError
+from chamfer_eval.geometry import Kind
+from chamfer_eval.metrics.cloud import NormalSource
 from chamfer_eval.profile.schema import Fidelity, Report
 from chamfer_eval.steps.state import Fit
 
 
 class Input(Struct, frozen=True):
     path: str | None
-    kind: Literal["cloud", "mesh"]
+    kind: Kind
     points: int
     faces: int
     nonfinite: int  # points dropped on reading
@@ -51,6 +54,7 @@ class Result(Struct, frozen=True, kw_only=True):
     metrics: dict[str, float | None]
     floor: dict[str, float]  # what a perfect surface, sampled independently, would score
     cut_off: dict[str, float]  # the share of each direction's distances at or past its cut-off
+    normals: dict[Literal["pred", "gt"], NormalSource] = {}  # where they came from, if a metric used them
     warnings: list[str]
 
     @property
@@ -61,6 +65,11 @@ class Result(Struct, frozen=True, kw_only=True):
         return to_json(self)
 
 
+def recipe_of(signature: str) -> str:
+    """Without the word on `emd`, which shows only if that metric was asked for. The hash covers it regardless."""
+    return re.sub(r"\|emd:\d+", "", signature)
+
+
 def to_json(value: object) -> str:
     return json.dumps(msgspec.to_builtins(value), indent=2, allow_nan=False) + "\n"
 
@@ -68,7 +77,7 @@ def to_json(value: object) -> str:
 def summarize(results: Iterable[Result]) -> dict[str, float | None]:
     """Each metric's mean over results of one recipe. A mean is None if any result lacks its value."""
     scored = list(results)
-    if len(signatures := sorted({result.signature for result in scored})) != 1:
+    if len(signatures := sorted({recipe_of(result.signature) for result in scored})) != 1:
         cause = f"have different signatures: {' and '.join(signatures)}" if scored else "are empty"
         raise UsageError("results", cause, "Give one or more results of the same profile and options.")
     means: dict[str, float | None] = {}

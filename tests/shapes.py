@@ -1,5 +1,6 @@
 """Shapes and slow, plain oracles for the tests."""
 
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +28,17 @@ def blob(count, rng, shape=0):
     """Points of a rippled, unsymmetric surface of radius about 1."""
     directions = unit(rng.normal(size=(count, 3)))
     return Blob.random(1.0, np.random.default_rng(shape)).at(directions) * [1, 0.8, 0.6]
+
+
+def box(low=(0, 0, 0), high=(1, 1, 1)):
+    """A closed mesh that faces outwards."""
+    corners = np.array(list(product(*zip(low, high, strict=True))), float)
+    quads = np.array([[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]])
+    return corners, quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
+
+
+def sphere(count, rng):
+    return unit(rng.normal(size=(count, 3)))
 
 
 def similarity(degrees, shift=(0, 0, 0), scale=1.0, axis=(1, 2, 3)):

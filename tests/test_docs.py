@@ -48,3 +48,9 @@ def test_the_pytest_example_passes():
     names = {}
     exec(blocks("docs/ci.md", "python")[0], names)
     assert names["test_reconstruction"]() is None
+
+
+def test_the_matching_example_finds_its_template():
+    names = {}
+    exec(blocks("docs/contours.md", "python")[0], names)
+    assert names["pose"][:3] == pytest.approx((100, 50, 0), abs=0.3)

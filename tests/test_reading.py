@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import chamfer_eval as ce
+from chamfer_eval.io.objects import as_geometry
 from tests.shapes import ROOT
 
 AWKWARD = ROOT / "tests/data/awkward"
@@ -112,7 +113,7 @@ def test_a_concave_polygon_keeps_its_area_and_its_winding(radii, start):
     x, y = np.array(radii) * np.cos(turns), np.array(radii) * np.sin(turns)
     shoelace = (x * np.roll(y, -1) - y * np.roll(x, -1)).sum() / 2
     mesh = np.column_stack([x, y, 0 * x]), [np.roll(np.arange(len(radii)), start)]
-    geometry = ce.io.read_pair(mesh, mesh)[0]
+    geometry = as_geometry(mesh, "mesh")
     a, b, c = geometry.points[geometry.faces.T]
     assert [geometry.face_areas.sum(), np.cross(b - a, c - a)[:, 2].sum() / 2] == pytest.approx([shoelace] * 2)
 

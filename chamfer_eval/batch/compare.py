@@ -11,6 +11,7 @@ from chamfer_eval.errors import UsageError, some, suggest
 from chamfer_eval.metrics import stored_metric
 from chamfer_eval.metrics.metric import Metric
 from chamfer_eval.paths import natural
+from chamfer_eval.result import recipe_of
 from chamfer_eval.run import Item, Run, Summary, class_of, summary_of
 
 _RESAMPLES = 4000
@@ -52,7 +53,7 @@ def compare(
     if len({run.summary.mean_by for run in runs.values()}) > 1:
         rules = ", ".join(f"{label} by {run.summary.mean_by}" for label, run in runs.items())
         raise UsageError("the runs", f"take their means differently: {rules}", "Give them one report.mean_by.")
-    if not allow_different and len({run.signature for run in runs.values() if run.signature}) > 1:
+    if not allow_different and len({recipe_of(run.signature) for run in runs.values() if run.signature}) > 1:
         recipes = "".join(f"\n    {label}: {run.signature}" for label, run in runs.items())
         raise UsageError("the runs", "have different recipes", f"For an ablation, pass --allow-different.{recipes}")
     summaries = {label: summary_of(items[label], run.summary.mean_by) for label, run in runs.items()}

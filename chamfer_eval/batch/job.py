@@ -59,7 +59,14 @@ def do_job(job: Job, threads: int) -> Outcome:
 
 def _key(recipe: Recipe, pred: Path, gt: Path) -> str:
     """A hash of all that the result depends on. Files count by their content, since times prove nothing."""
-    facts = __version__, recipe.profile, recipe.options.seed, recipe.options.floor, recipe.scene and recipe.scene.name
+    facts = (
+        __version__,
+        recipe.profile,
+        recipe.options.seed,
+        recipe.options.floor,
+        recipe.scene and recipe.scene.name,
+        recipe.options.canvas,
+    )
     state = xxhash.xxh3_128(json.dumps(msgspec.to_builtins(facts)).encode())
     companions = [file for file in recipe.files if file not in recipe.profile_files]
     for path in (*parts_of(pred), *parts_of(gt), *companions):

@@ -6,16 +6,17 @@ from pathlib import Path
 
 from chamfer_eval.errors import InputError, UsageError
 from chamfer_eval.io.files import READERS
+from chamfer_eval.io.images import IMAGES
 from chamfer_eval.paths import real_path
 
 _SELDOM_GEOMETRY = re.compile(r"(?i)\.(txt|csv|tsv|bin)$|(^|/)cameras[^/]*\.npz$")
 
 
-def geometry_files(root: Path, other: Path) -> list[str]:
+def geometry_files(root: Path, other: Path, *, images: bool) -> list[str]:
     """Relative paths. Links are followed, but not in circles, nor into the other side's folder."""
     if not root.is_dir():
         raise UsageError(root, "is not a folder", "Give the folder of the predictions, then that of the ground truths.")
-    found, other = [], real_path(other)
+    found, other, suffixes = [], real_path(other), READERS.keys() - (() if images else IMAGES)
 
     def unreadable(error: OSError) -> None:
         raise InputError(error.filename, f"cannot be read: {error.strerror}", "Check its permissions.")
@@ -28,7 +29,7 @@ def geometry_files(root: Path, other: Path) -> list[str]:
             continue
         subfolders[:] = [name for name in subfolders if not name.startswith(".")]
         prefix = f"{relative.as_posix()}/" if above else ""
-        found += [prefix + name for name in names if name[0] != "." and os.path.splitext(name)[1].lower() in READERS]
+        found += [prefix + name for name in names if name[0] != "." and os.path.splitext(name)[1].lower() in suffixes]
     return sorted(found)
 
 

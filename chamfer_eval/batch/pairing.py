@@ -80,10 +80,10 @@ class Pairing:
 
 
 def pair_folders(
-    results: Path, gt_root: Path, pattern: str | None, gt_pattern: str | None, dataset: Dataset | None
+    results: Path, gt_root: Path, pattern: str | None, gt_pattern: str | None, dataset: Dataset | None, *, images: bool
 ) -> Pairing:
     """By the benchmark's scenes if the ground truths are some, or else by relative path."""
-    preds, gts = geometry_files(results, gt_root), geometry_files(gt_root, results)
+    preds, gts = geometry_files(results, gt_root, images=images), geometry_files(gt_root, results, images=images)
     pred_side = partial(_group, results, "--pattern", bool(pattern), preds if pattern else without_logs(preds, gts))
     gt_side = partial(
         _group, gt_root, "--gt-pattern", bool(gt_pattern), gts if gt_pattern else without_logs(gts, preds)

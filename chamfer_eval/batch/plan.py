@@ -17,8 +17,9 @@ from chamfer_eval.options import Options
 from chamfer_eval.paths import natural
 from chamfer_eval.profile import Profile, builtin_names, read_document, resolve, with_settings
 from chamfer_eval.recipe import Recipe
+from chamfer_eval.steps.polygon import Polygon
 
-_COMPANIONS = "transform", "dataset", "trajectory", "cameras", "masks"
+_COMPANIONS = "transform", "dataset", "trajectory", "cameras", "masks", "occupancies"
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +52,8 @@ class Plan:
         if str(options.scene).lower() != "none":
             raise UsageError("--scene", "names one scene, but a batch has many", "Use --split, or --scene none.")
         dataset = DATASETS[profile.dataset] if profile.dataset and options.scene is None else None
-        pairing = pair_folders(results, gt_root, pattern, gt_pattern, dataset)
+        images = any(isinstance(step, Polygon) for step in profile.steps)  # elsewhere they are renders and previews
+        pairing = pair_folders(results, gt_root, pattern, gt_pattern, dataset, images=images)
         if not pairing.paired:
             raise _no_pairs(pairing)
         items, how = _expected(pairing, profile, split)

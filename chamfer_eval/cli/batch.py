@@ -92,7 +92,9 @@ def _inputs(plan: "Plan") -> Iterator[str | os.PathLike[str]]:
     yield from plan.example.files if plan.example else ()
     for pair in plan.pairs:
         options = plan.options_for(pair)
-        yield from filter(None, (pair.pred, pair.gt, options.transform_file, options.trajectory, options.cameras))
+        yield from filter(
+            None, (pair.pred, pair.gt, options.transform_file, options.trajectory, options.cameras, options.occupancies)
+        )
 
 
 def _show_pairs(plan: "Plan", results: Path, gt_root: Path) -> int:

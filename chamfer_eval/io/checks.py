@@ -31,6 +31,8 @@ class Stored:
     sizes: Counts | None = None
     normals: Columns | None = None
     warnings: tuple[str, ...] = ()
+    segments: Numbers | None = None
+    canvas: tuple[int, int] | None = None
 
 
 def checked(stored: Stored, path: str | None, *, normals: bool) -> Geometry:
@@ -50,6 +52,8 @@ def checked(stored: Stored, path: str | None, *, normals: bool) -> Geometry:
             raise MalformedError(
                 "holds no finite points", "Every point has NaN or infinity; check the job that made it."
             )
+        if stored.segments is not None:
+            raise MalformedError("has an outline with a vertex that is not finite", "Mend or remove that outline.")
         if corners is not None:
             if not finite[corners].all():
                 raise MalformedError(
@@ -67,7 +71,7 @@ def checked(stored: Stored, path: str | None, *, normals: bool) -> Geometry:
     if stored.points[0].dtype.str[1:] == "f4" and _is_coarse(step := math.ulp(reach) * _SINGLE, points):
         warnings.append(f"float32 resolves only steps of {step:.2g} this far from the origin; store it as float64")
 
-    if corners is None and len(points) > _ZERO_TAIL and not points[-_ZERO_TAIL:].any():
+    if corners is None and stored.segments is None and len(points) > _ZERO_TAIL and not points[-_ZERO_TAIL:].any():
         zeros = np.count_nonzero(~points.any(axis=1))
         warnings.append(f"ends in zeros, like an unfinished download; its {zeros:,} points at the origin are scored")
 
@@ -77,7 +81,8 @@ def checked(stored: Stored, path: str | None, *, normals: bool) -> Geometry:
         triangle_areas(cloud.points, faces[start : start + 1024]).any() for start in range(0, len(faces), 1024)
     ):
         raise MalformedError("is a mesh with no area", "If its vertices are meant as a cloud, save it without faces.")
-    return Geometry(points, faces, directions, path, dropped, tuple(warnings))
+    segments = None if stored.segments is None else checked_indices(stored.segments, len(points))
+    return Geometry(points, faces, directions, path, dropped, tuple(warnings), segments, stored.canvas)
 
 
 def require_within_limit(count: int, what: str = "points", limit: int = MAX_POINTS) -> None:

@@ -11,6 +11,7 @@ from chamfer_eval.geometry import Geometry
 from chamfer_eval.io.checks import Stored, checked
 from chamfer_eval.io.colmap import read_colmap_binary
 from chamfer_eval.io.gltf import buffer_files, read_gltf
+from chamfer_eval.io.images import IMAGES, read_mask
 from chamfer_eval.io.npy import read_npy
 from chamfer_eval.io.npz import read_npz
 from chamfer_eval.io.obj import read_obj
@@ -20,6 +21,7 @@ from chamfer_eval.io.scans import read_e57, read_las, read_pcd
 from chamfer_eval.io.scenes import read_scene
 from chamfer_eval.io.stl import read_stl
 from chamfer_eval.io.table import read_table
+from chamfer_eval.io.yolo import image_of
 
 READERS: dict[str, Callable[[Path], Stored]] = {
     ".ply": read_ply,
@@ -37,6 +39,7 @@ READERS: dict[str, Callable[[Path], Stored]] = {
     ".laz": read_las,
     ".e57": read_e57,
     ".pcd": read_pcd,
+    **dict.fromkeys(IMAGES, read_mask),
 }
 
 
@@ -53,7 +56,8 @@ def load(path: str | PathLike[str], *, normals: bool = True) -> Geometry:
 def parts_of(path: Path) -> list[Path]:
     """The file, and any others that its geometry is in."""
     with reading(path):
-        return [path, *(buffer_files(path) if READERS.get(path.suffix.lower()) is read_gltf else ())]
+        buffers = buffer_files(path) if READERS.get(path.suffix.lower()) is read_gltf else ()
+        return [path, *buffers, *filter(None, [image_of(path)])]
 
 
 @contextmanager

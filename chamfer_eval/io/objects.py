@@ -12,9 +12,12 @@ from chamfer_eval.geometry import Geometry
 from chamfer_eval.io.checks import Numbers, Stored, checked
 from chamfer_eval.io.files import load
 from chamfer_eval.io.npy import from_array, from_arrays
+from chamfer_eval.io.outlines import from_polygons
+from chamfer_eval.io.yolo import in_pixels
 
 Source: TypeAlias = Any
-"""A path, an (N, 3) or (N, 2) array or tensor, `(vertices, faces)`, a `Geometry`, or a trimesh or Open3D object."""
+"""A path, an (N, 3) or (N, 2) array or tensor, `(vertices, faces)`, a `Geometry`, a trimesh or Open3D object, a
+list of (N, 2) polygons, or a boolean mask."""
 
 
 def path_of(source: Source) -> Path | None:
@@ -27,10 +30,9 @@ def as_geometry(source: Source, name: str, *, normals: bool = False) -> Geometry
     if isinstance(source, str | PathLike):
         return load(source, normals=normals)
     try:
-        if isinstance(
-            source, Geometry
-        ):  # kernels trust their input, and this one may have been built or edited by hand
-            stored = replace(_mesh(source.points, source.faces), normals=source.normals, warnings=source.warnings)
+        if isinstance(source, Geometry):  # kernels trust their input, and this may have been edited by hand
+            stored = _mesh(source.points, source.faces, source.normals)
+            stored = replace(stored, warnings=source.warnings, segments=source.segments, canvas=source.canvas)
             geometry = checked(stored, source.path, normals=normals)
             return geometry if len(geometry.dropped) else replace(geometry, dropped=source.dropped)
         return checked(_unpack(source), None, normals=normals)
@@ -49,13 +51,16 @@ def _unpack(source: Source) -> Stored:
         return _mesh(source.vertices, source.faces if hasattr(source, "faces") else getattr(source, "triangles", None))
     if hasattr(source, "points"):
         return from_arrays(_array(source.points), None, _array(getattr(source, "normals", ())))
-    if isinstance(source, tuple | list) and len(source) == 2 and _array(source[0]).ndim > 1:
-        return _mesh(*source)
+    if isinstance(source, tuple | list) and source and _array(source[0]).ndim > 1:
+        if all(_array(part).shape[1:] in ((2,), (1, 2)) for part in source):  # as Ultralytics and OpenCV give them
+            return from_polygons([_array(part).reshape(-1, 2) for part in source])
+        if len(source) == 2:
+            return _mesh(*source)
     return from_array(_array(source))
 
 
-def _mesh(vertices: Source, faces: Source) -> Stored:
-    return from_arrays(_array(vertices), None if faces is None else _array(faces))
+def _mesh(vertices: Source, faces: Source, normals: Source = None) -> Stored:
+    return from_arrays(_array(vertices), *(None if part is None else _array(part) for part in (faces, normals)))
 
 
 def _array(source: Source) -> Numbers:
@@ -70,10 +75,10 @@ def _array(source: Source) -> Numbers:
         raise MalformedError(f"is not an array ({error})", "Give an (N, 3) array, or (vertices, faces).") from None
 
 
-def read_pair(pred: Source, gt: Source) -> tuple[Geometry, Geometry]:
-    first, second = as_geometry(pred, "pred"), as_geometry(gt, "gt")
+def read_pair(pred: Source, gt: Source, canvas: tuple[int, int] | None, *, normals: bool) -> tuple[Geometry, Geometry]:
+    first, second = as_geometry(pred, "pred", normals=normals), as_geometry(gt, "gt", normals=normals)
     require_same_dimensions(first, second, ("pred", "gt"))
-    return first, second
+    return in_pixels(first, second, canvas)
 
 
 def require_same_dimensions(first: Geometry, second: Geometry, names: tuple[str, str]) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from chamfer_eval.arrays import Bytes, Floats
 from chamfer_eval.errors import InputError, MalformedError
 from chamfer_eval.io.files import reading
+from chamfer_eval.io.images import opened
 from chamfer_eval.io.matrices import as_matrix
 from chamfer_eval.io.npz import Archive
 
@@ -21,14 +22,9 @@ class View:
 
     def read_mask(self) -> Bytes:
         """The blue channel, which the reference scripts read."""
-        from PIL import Image
-
         with reading(self.mask_file):
-            try:
-                with Image.open(self.mask_file) as image:
-                    mask = np.asarray(image if image.mode == "L" else image.convert("RGB").getchannel("B"))
-            except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
-                raise MalformedError(f"is not a readable image ({error})") from None
+            with opened(self.mask_file) as image:
+                mask = np.asarray(image if image.mode == "L" else image.convert("RGB").getchannel("B"))
             rows = self.projection[:, :3]
             middle, size = rows[:2] @ rows[2] / (rows[2] @ rows[2]), mask.shape[::-1]
             if not (np.abs(middle / size - 0.5) < 0.2).all():

@@ -7,10 +7,17 @@ from functools import cache
 from chamfer_eval.errors import UsageError, suggest
 from chamfer_eval.metrics import hausdorff, one_sided
 from chamfer_eval.metrics.chamfer import CONVENTIONS
+from chamfer_eval.metrics.dcd import DCD
+from chamfer_eval.metrics.emd import TRANSPORTS
 from chamfer_eval.metrics.fscore import SHARES, Threshold, shares
+from chamfer_eval.metrics.iou import IOU
 from chamfer_eval.metrics.metric import Metric
+from chamfer_eval.metrics.normals import AGREEMENTS
 
-_FIXED = {metric.name: metric for metric in (*CONVENTIONS, *one_sided.STATISTICS, *hausdorff.MAXIMA)}
+_FIXED = {
+    metric.name: metric
+    for metric in (*CONVENTIONS, *one_sided.STATISTICS, *hausdorff.MAXIMA, *TRANSPORTS, DCD, IOU, *AGREEMENTS)
+}
 
 STANDARD = (
     *("accuracy", "completeness", "accuracy_median", "completeness_median"),

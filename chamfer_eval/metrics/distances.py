@@ -1,44 +1,15 @@
-"""The distances that every metric is read from. Each search runs only when a metric first asks for it."""
+"""The statistics of one direction's distances."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Literal
 
 import numpy as np
-from msgspec import Meta, Struct
 
-from chamfer_eval import spatial
-from chamfer_eval.arrays import Flags, Floats
-
-Norm = Literal[1, 2]
-
-
-class Cutoff(Struct, frozen=True, forbid_unknown_fields=True):
-    """Euclidean distances of `limit` or more are dropped, or count as `limit`."""
-
-    limit: Annotated[float, Meta(gt=0, le=1e30)]
-    rule: Literal["drop", "clamp"]
-
-
-@dataclass(frozen=True, eq=False)
-class Cloud:
-    """One side, ready to query and to be queried."""
-
-    tree: "spatial.Tree"
-    scored: Flags | None  # in the tree's order
-
-    @classmethod
-    def of(cls, points: Floats, scored: Flags | None = None) -> "Cloud":
-        tree = spatial.build_tree(points)
-        return cls(tree, None if scored is None else scored.take(tree.order))
-
-    def distances_to(self, target: "Cloud", cutoff: Cutoff | None = None) -> "Distances":
-        def measure(norm: Norm) -> Floats:
-            return spatial.search(self.tree, target.tree, manhattan=norm == 1, wanted=self.scored).distances
-
-        return Distances(measure, cutoff)
+from chamfer_eval.arrays import Floats
+from chamfer_eval.metrics.cloud import Norm
+from chamfer_eval.metrics.rules import Cutoff
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +56,7 @@ class Distances:
     @property
     def share_cut_off(self) -> float | None:
         """None without a cut-off, or if no metric has needed these distances."""
-        if self.cutoff is None or "every" not in vars(self):
+        if self.cutoff is None or not len(vars(self).get("every", ())):
             return None
         return int(np.count_nonzero(self.every >= self.cutoff.limit)) / len(self.every)
 
@@ -93,7 +64,7 @@ class Distances:
         return _percentile(self.every, rank)
 
     def share_within(self, threshold: float, *, inclusive: bool = False) -> float:
-        if not len(self.every) or math.isnan(threshold):
+        if not len(self.every):
             return math.nan
         return int(np.count_nonzero(self.every <= threshold if inclusive else self.every < threshold)) / len(self.every)
 
@@ -102,14 +73,6 @@ class Distances:
             return values
         within = self.every < self.cutoff.limit
         return values[within] if self.cutoff.rule == "drop" else np.where(within, values, self.cutoff.limit)
-
-
-@dataclass(frozen=True)
-class Comparison:
-    accuracy: Distances  # a: from the prediction to the ground truth
-    completeness: Distances  # c: back
-    gt_edge: float = math.nan  # what a threshold in percent refers to
-    inclusive: bool = False  # whether a distance equal to a threshold passes it
 
 
 def _mean(values: Floats) -> float:

@@ -11,7 +11,8 @@ import numpy as np
 
 from chamfer_eval import spatial
 from chamfer_eval.arrays import Counts, Flags, Floats
-from chamfer_eval.metrics.distances import Cloud, Distances, Norm
+from chamfer_eval.metrics.cloud import Cloud, Norm, Search
+from chamfer_eval.metrics.distances import Distances
 
 _MIN_POINTS = 500  # with fewer, a patch is too much of the shape to be flat
 _MIN_PATCHES, _MAX_PATCHES = 256, 2048
@@ -21,12 +22,15 @@ _RING = 0.3, 0.65  # of a patch's radius: clear of the sample at its centre, and
 _CURVE = 0.08  # a patch is a curve if its second variance is under this share of its first
 
 
-def floor_distances(queries: Cloud, target: Cloud, actual: Distances, random: np.random.Generator) -> Distances:
+def floor_distances(search: Search, actual: Distances) -> Distances:
     """Stands in for `actual` in any metric. It is empty where the target is no surface or curve."""
 
     @cache
     def probed() -> dict[Norm, Floats]:
-        return _probe(*_patches(queries, target, random), random)
+        if search.is_exact:
+            return {2: np.zeros(1)}
+        random = search.target.random("floor")
+        return _probe(*_patches(search.source, search.target, random), random)
 
     return Distances(lambda norm: probed()[norm], actual.cutoff, stands_for=actual)
 

@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import Self
 
-from chamfer_eval.errors import UsageError
-from chamfer_eval.metrics.distances import Comparison
+from chamfer_eval.errors import UndefinedError, UsageError
+from chamfer_eval.metrics.comparison import Comparison
 from chamfer_eval.metrics.metric import Metric
 
 SHARES = ("precision", "recall", "fscore")
@@ -28,8 +28,9 @@ class Threshold:
         return cls(value, text.endswith("%"))
 
     def length(self, gt_edge: float) -> float:
-        """NaN for a percentage of nothing."""
-        return (self.value * gt_edge / 100 or math.nan) if self.relative else self.value
+        if self.relative and not gt_edge:
+            raise UndefinedError("the ground truth has no extent to take a percentage of")
+        return self.value * gt_edge / 100 if self.relative else self.value
 
     def __str__(self) -> str:
         return f"{self.value:g}{'%' * self.relative}"
@@ -42,10 +43,10 @@ def shares(threshold: Threshold, *, named: bool = True) -> dict[str, Metric]:
         return threshold.length(pair.gt_edge)
 
     def precision(pair: Comparison) -> float:
-        return pair.accuracy.share_within(length(pair), inclusive=pair.inclusive)
+        return pair.accuracy.share_within(length(pair), inclusive=pair.rules.within == "<=")
 
     def recall(pair: Comparison) -> float:
-        return pair.completeness.share_within(length(pair), inclusive=pair.inclusive)
+        return pair.completeness.share_within(length(pair), inclusive=pair.rules.within == "<=")
 
     def fscore(pair: Comparison) -> float:
         p, r = precision(pair), recall(pair)
@@ -54,7 +55,13 @@ def shares(threshold: Threshold, *, named: bool = True) -> dict[str, Metric]:
     formulas = f"share of a within {threshold}", f"share of c within {threshold}", "2 P R / (P + R)"
     return {
         name: Metric(
-            f"{name}@{threshold}" if named else name, formula, "Tanks and Temples", compute, 0, threshold=length
+            f"{name}@{threshold}" if named else name,
+            formula,
+            "Tanks and Temples",
+            compute,
+            0,
+            "higher",
+            threshold=length,
         )
         for name, formula, compute in zip(SHARES, formulas, (precision, recall, fscore), strict=True)
     }

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from chamfer_eval.metrics.distances import Comparison
+from chamfer_eval.metrics.comparison import Comparison
 from chamfer_eval.metrics.metric import Metric
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from chamfer_eval.metrics.distances import Comparison
+from chamfer_eval.metrics.comparison import Comparison
 
 
 @dataclass(frozen=True)
@@ -13,13 +13,11 @@ class Metric:
     formula: str  # in terms of a and c, the distances from the prediction and from the ground truth
     source: str
     compute: Callable[[Comparison], float]
-    power: Literal[0, 1, 2] = 1  # of length, in its unit; 0 is a share
+    power: Literal[0, 1, 2] = 1  # of length, in its unit; 0 is a share or another pure number
+    better: Literal["higher", "lower"] = "lower"
     has_floor: bool = True
     threshold: Callable[[Comparison], float] | None = None  # as a length
-
-    @property
-    def better(self) -> Literal["higher", "lower"]:
-        return "lower" if self.power else "higher"
+    needs: Literal["matches", "normals"] | None = None  # to be kept on the way; normals come with matches
 
     @property
     def sign(self) -> int:

@@ -19,6 +19,7 @@ _FIDELITY = {
     "specified": "written from the reference, not run against it",
     "ours": "no benchmark's own recipe",
 }
+_NORMALS = {"faces": "from its faces", "file": "as stored", "estimated": "estimated from 30 neighbours"}
 
 
 def ruled_table(*columns: Column | str) -> Table:
@@ -39,6 +40,8 @@ def result_table(result: Result) -> RenderableType:
     inputs = [*_input("pred", result.inputs["pred"], last.pred), *_input("gt", result.inputs["gt"], last.gt)]
     inputs += [(step.id, _fit(step.fit, result.unit)) for step in result.steps if step.fit]
     notes = [("recipe", f"{_FIDELITY[result.fidelity]}; seed {result.seed}")]
+    if result.normals:
+        notes.insert(0, ("normals", ", ".join(f"{role} {_NORMALS[source]}" for role, source in result.normals.items())))
     if result.cut_off:
         notes.insert(0, ("cut off", ", ".join(f"{share:.2%} of {name}" for name, share in result.cut_off.items())))
     if any(name.endswith("%") for name in result.metrics):
@@ -51,7 +54,11 @@ def result_table(result: Result) -> RenderableType:
 
 
 def _input(role: str, source: Input, tally: Tally) -> list[tuple[str, str]]:
-    size = f"{source.faces:,} faces" if source.kind == "mesh" else f"{source.points:,} points"
+    size = (
+        f"{source.faces:,} faces"
+        if source.kind == "mesh"
+        else f"{source.points:,} {'points' if source.kind == 'cloud' else 'vertices'}"
+    )
     return [(role, source.path or source.kind), ("", f"{size}; {tally.scored:,} points scored")]
 
 

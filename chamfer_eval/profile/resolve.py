@@ -11,8 +11,9 @@ import numpy as np
 
 from chamfer_eval.datasets import DATASETS
 from chamfer_eval.errors import ProfileError, suggest
+from chamfer_eval.metrics.rules import Measure
 from chamfer_eval.profile.document import Document, merge
-from chamfer_eval.profile.schema import Measure, Profile, Report
+from chamfer_eval.profile.schema import Profile, Report
 from chamfer_eval.profile.validate import convert
 
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from chamfer_eval.metrics.distances import Cutoff
+from chamfer_eval.metrics.rules import Measure
 from chamfer_eval.steps import AnyStep
 
 Fidelity = Literal["verified", "specified", "ours"]
@@ -14,13 +14,6 @@ FILE_UNITS = "units"
 
 class _Section(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     pass
-
-
-class Measure(_Section, frozen=True):
-    accuracy_cutoff: Cutoff | None = None
-    completeness_cutoff: Cutoff | None = None
-    tau: float | str | None = None  # the threshold of plain precision, recall and fscore
-    within: Literal["<", "<="] = "<"
 
 
 class Report(_Section, frozen=True):

@@ -10,8 +10,6 @@ from chamfer_eval.arrays import Floats, Indices
 from chamfer_eval.registration.similarity import apply, inverse
 from chamfer_eval.threads import parallel_spans
 
-_NEIGHBOURS = 30  # Open3D's default for normals
-
 
 class Surface:
     def __init__(self, points: Floats, tree: "spatial.Tree | None" = None) -> None:
@@ -61,11 +59,8 @@ class Surface:
 
         def estimate(start: int, stop: int) -> None:
             chosen = new[start:stop]
-            places = spatial.k_nearest(self.points[chosen], self.tree, min(_NEIGHBOURS, len(self.points)))
-            patch = self.points.take(self.tree.order[places], axis=0)
-            patch -= np.einsum("pnd->pd", patch)[:, None] / patch.shape[1]
-            variances[chosen], columns = np.linalg.eigh(patch.transpose(0, 2, 1) @ patch)
-            axes[chosen], known[chosen] = columns.transpose(0, 2, 1), True
+            variances[chosen], axes[chosen] = spatial.principal_axes(self.points[chosen], self.tree)
+            known[chosen] = True
 
         parallel_spans(estimate, len(new), 1024)
         return variances[rows], axes[rows]

@@ -5,25 +5,35 @@ from typing import TYPE_CHECKING
 from chamfer_eval.lazy import lazy_exports
 
 if TYPE_CHECKING:
+    from chamfer_eval.spatial.auction import transport as transport
+    from chamfer_eval.spatial.enclosure import inside as inside
     from chamfer_eval.spatial.jit import on_compile as on_compile
     from chamfer_eval.spatial.lattice import fill_lattice as fill_lattice
     from chamfer_eval.spatial.lattice import lattice_counts as lattice_counts
+    from chamfer_eval.spatial.nearest import Matches as Matches
     from chamfer_eval.spatial.nearest import search as search
     from chamfer_eval.spatial.neighbours import k_nearest as k_nearest
+    from chamfer_eval.spatial.neighbours import principal_axes as principal_axes
     from chamfer_eval.spatial.thinning import thin as thin
     from chamfer_eval.spatial.tree import Tree as Tree
     from chamfer_eval.spatial.tree import build_tree as build_tree
+    from chamfer_eval.spatial.triangles import Triangles as Triangles
+    from chamfer_eval.spatial.triangles import index_triangles as index_triangles
+    from chamfer_eval.spatial.triangles import nearest_triangles as nearest_triangles
     from chamfer_eval.spatial.voxel import voxel_means as voxel_means
 else:
     __getattr__ = lazy_exports(
         __name__,
         {
+            "auction": ["transport"],
+            "enclosure": ["inside"],
             "jit": ["on_compile"],
             "lattice": ["fill_lattice", "lattice_counts"],
-            "nearest": ["search"],
-            "neighbours": ["k_nearest"],
+            "nearest": ["Matches", "search"],
+            "neighbours": ["k_nearest", "principal_axes"],
             "thinning": ["thin"],
             "tree": ["Tree", "build_tree"],
+            "triangles": ["Triangles", "index_triangles", "nearest_triangles"],
             "voxel": ["voxel_means"],
         },
     )

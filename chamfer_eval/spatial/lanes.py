@@ -1,6 +1,6 @@
 """Vectors of float64 for kernels. LLVM lowers them to whatever instructions the CPU has.
 
-`+`, `-` and `*` work lane by lane and broadcast a scalar. `<` and `<=` give an integer with one bit per lane.
+`+`, `-`, `*` and `/` work lane by lane and broadcast a scalar. `<` and `<=` give an integer with one bit per lane.
 `lesser` and `greater` compare two operands, scalars too; `least` and `greatest` reduce the lanes of one.
 Nothing is fused or reordered, so each lane holds the very bits that NumPy would compute.
 """
@@ -130,6 +130,11 @@ def first_lane(typing: Any, bits: Any) -> Any:
 
 
 @_intrinsic
+def lane(typing: Any, lanes: Any, place: Any) -> Any:
+    return types.float64(lanes, types.int64), lambda context, builder, signature, args: builder.extract_element(*args)
+
+
+@_intrinsic
 def absolute(typing: Any, lanes: Any) -> Any:
     def lower(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> ir.Value:
         bits = builder.bitcast(args[0], ir.VectorType(_I64, lanes.width))
@@ -138,12 +143,27 @@ def absolute(typing: Any, lanes: Any) -> Any:
     return lanes(lanes), lower
 
 
+@_intrinsic
+def root(typing: Any, lanes: Any) -> Any:
+    def lower(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> ir.Value:
+        kind = ir.FunctionType(args[0].type, [args[0].type])
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{lanes.width}f64"), args)
+
+    return lanes(lanes), lower
+
+
+def _zero_if_positive(builder: ir.IRBuilder, test: ir.Value, value: ir.Value) -> ir.Value:
+    return builder.select(builder.fcmp_ordered(">", test, test.type(None)), value.type(None), value)
+
+
 _operator(operator.add, ir.IRBuilder.fadd)
 _operator(operator.sub, ir.IRBuilder.fsub)
 _operator(operator.mul, ir.IRBuilder.fmul)
+_operator(operator.truediv, ir.IRBuilder.fdiv)
 _operator(operator.lt, _bits("<"), types.int64)
 _operator(operator.le, _bits("<="), types.int64)
 lesser = _choice(_pick("<"))
 greater = _choice(_pick(">"))
+zero_if_positive = _choice(_zero_if_positive)
 least = _reduction(_pick("<"))
 greatest = _reduction(_pick(">"))

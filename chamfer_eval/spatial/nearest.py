@@ -3,19 +3,17 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from chamfer_eval.arrays import Flags, Floats, Indices
 from chamfer_eval.spatial.jit import inlined, kernel, signed, unsigned
 from chamfer_eval.spatial.lanes import first_lane, greatest, least, lesser, loader, store
 from chamfer_eval.spatial.norms import length, to_child, to_children, to_points
 from chamfer_eval.spatial.tree import FAN, PADDING, Nodes, Tree, load
+from chamfer_eval.spatial.walk import FRAME, Frames
 from chamfer_eval.threads import parallel_spans
 
 PACKET = PADDING
 _ALL = (1 << PACKET) - 1
-# One level of a walk: how far the node's children are, and a bit for each that is still to visit.
-FRAME = np.dtype([("gaps", np.float64, FAN), ("node", np.int64), ("pending", np.int64)], align=True)
 
 load_packet = loader(PACKET)
 
@@ -62,7 +60,7 @@ def _walk(
     manhattan: bool,
     best: Floats,
     leaves: Indices,
-    frames: NDArray[np.void],
+    frames: Frames,
 ) -> None:
     """Lower `best` for the packet that begins at `at`, and note where the scan that lowered each lane began."""
     x, y, z = load_packet(queries, (0, at)), load_packet(queries, (1, at)), load_packet(queries, (2, at))
@@ -137,12 +135,10 @@ def _search(
     best: Floats,
     found: Indices,
     leaves: Indices,
-    frames: NDArray[np.void],
+    frames: Frames,
 ) -> None:
     for at in range(start, stop, PACKET):
-        for query in range(
-            unsigned(at), unsigned(at + PACKET)
-        ):  # nothing is nearer than 0, so that lane never searches
+        for query in range(unsigned(at), unsigned(at + PACKET)):  # a lane whose bound is 0 never searches
             best[query] = bound if query < unsigned(stop) and (not len(wanted) or wanted[query]) else 0.0
         for lane in range(len(leaves)):
             leaves[lane] = -1

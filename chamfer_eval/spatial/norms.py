@@ -4,11 +4,16 @@ A box is measured by the same arithmetic as a point, so rounding never puts it f
 """
 
 from chamfer_eval.arrays import Floats
-from chamfer_eval.spatial.jit import inlined
+from chamfer_eval.spatial.jit import inlined, unsigned
 from chamfer_eval.spatial.lanes import Lanes, absolute, greater, lesser
 from chamfer_eval.spatial.tree import Node, load
 
 Point = tuple[float, float, float]
+
+
+@inlined
+def point_at(points: Floats, row: int) -> Point:
+    return points[unsigned(row), 0], points[unsigned(row), 1], points[unsigned(row), 2]
 
 
 @inlined

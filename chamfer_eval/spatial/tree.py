@@ -13,7 +13,6 @@ from chamfer_eval.spatial.morton import DIGIT_BITS, morton_sort
 from chamfer_eval.threads import parallel_spans
 
 FAN = 8
-LEAF = 64
 PADDING = 16  # lets a kernel load whole vectors at the end of the points
 
 # One column per child. An unused child has no points and an empty box.
@@ -44,21 +43,21 @@ class Tree(NamedTuple):
         return int(self.nodes[-1]["depth"]) + 1
 
 
-def build_tree(points: Floats) -> Tree:
-    """Index a C-contiguous (n, 3) array of finite points, n >= 1."""
+def build_tree(points: Floats, leaf: int = 64) -> Tree:
+    """Index a C-contiguous (n, 3) array of finite points, n >= 1, with at most `leaf` to a leaf."""
     count = len(points)
     xyz, order = np.empty((3, count + PADDING)), np.empty(count, np.int32)
     keys = np.arange(count, dtype=np.uint64)
     scratch = xyz[0].view(np.uint64), *np.empty((2, (1 << DIGIT_BITS) + 1), np.int32)
-    nodes = np.zeros(count // LEAF + 2 * FAN, NODE)
+    nodes = np.zeros(count // leaf + 2 * FAN, NODE)
     nodes["stop"][0, 0] = count
-    done, made = _branch(points, keys, nodes, 0, 1, *scratch)
+    done, made = _branch(points, keys, leaf, nodes, 0, 1, *scratch)
     while done < made:  # only lopsided divisions need more nodes than that
         nodes = np.concatenate([nodes, np.zeros_like(nodes)])
-        done, made = _branch(points, keys, nodes, done, made, *scratch)
+        done, made = _branch(points, keys, leaf, nodes, done, made, *scratch)
     parallel_spans(lambda start, stop: _gather(points, keys, start, stop, xyz, order), count, 1 << 18)
     xyz[:, count:] = xyz[:, count - 1 : count]
-    _fit_boxes(xyz, nodes[:made])
+    fit_boxes(xyz, xyz, nodes[:made])
     return Tree(xyz, order, nodes[:made])
 
 
@@ -78,7 +77,15 @@ def _split(keys: Keys, start: int, stop: int) -> int:
 
 @kernel
 def _branch(
-    points: Floats, keys: Keys, nodes: Nodes, done: int, made: int, spare: Keys, outer: Indices, inner: Indices
+    points: Floats,
+    keys: Keys,
+    leaf: int,
+    nodes: Nodes,
+    done: int,
+    made: int,
+    spare: Keys,
+    outer: Indices,
+    inner: Indices,
 ) -> tuple[int, int]:
     """Divide each new node's points among its children, while there is room. Returns the nodes done and made."""
     while done < made <= len(nodes) - FAN:
@@ -90,14 +97,14 @@ def _branch(
                 if node.stop[k] - node.start[k] > node.stop[largest] - node.start[largest]:
                     largest = k
             start, stop = signed(node.start[largest]), signed(node.stop[largest])
-            if stop - start <= LEAF:
+            if stop - start <= leaf:
                 break
             if (keys[start] ^ keys[stop - 1]) >> HALF == 0:  # not coded yet, or crowded into one cell by an outlier
                 morton_sort(points, keys, start, stop, spare, outer, inner)
             node.stop[largest] = node.start[free] = _split(keys, start, stop)
             node.stop[free] = stop
         for k in range(FAN):
-            if node.stop[k] - node.start[k] > LEAF:
+            if node.stop[k] - node.start[k] > leaf:
                 child = nodes[made]
                 child.start[0], child.stop[0], child.depth = node.start[k], node.stop[k], node.depth + 1
                 node.child[k] = made
@@ -113,7 +120,8 @@ def _gather(points: Floats, keys: Keys, start: int, stop: int, xyz: Floats, orde
 
 
 @kernel
-def _fit_boxes(xyz: Floats, nodes: Nodes) -> None:
+def fit_boxes(lower: Floats, upper: Floats, nodes: Nodes) -> None:
+    """Around items with these corners, which are one for a point."""
     for index in range(len(nodes) - 1, -1, -1):  # children come after their parents
         node = nodes[index]
         for k in range(FAN):
@@ -124,12 +132,11 @@ def _fit_boxes(xyz: Floats, nodes: Nodes) -> None:
                     child = nodes[node.child[k]]
                     low, high = least(load(child.low, (axis, 0))), greatest(load(child.high, (axis, 0)))
                 elif stop - start >= FAN:
-                    lows = highs = load(xyz, (axis, stop - FAN))
+                    lows, highs = load(lower, (axis, stop - FAN)), load(upper, (axis, stop - FAN))
                     for i in range(start, stop - FAN, FAN):
-                        values = load(xyz, (axis, i))
-                        lows, highs = lesser(lows, values), greater(highs, values)
+                        lows, highs = lesser(lows, load(lower, (axis, i))), greater(highs, load(upper, (axis, i)))
                     low, high = least(lows), greatest(highs)
                 else:
                     for i in range(start, stop):
-                        low, high = lesser(low, xyz[axis, i]), greater(high, xyz[axis, i])
+                        low, high = lesser(low, lower[axis, i]), greater(high, upper[axis, i])
                 node.low[axis, k], node.high[axis, k] = low, high

@@ -9,6 +9,7 @@ from chamfer_eval.steps.icp import CheckFit, Icp, Preparation
 from chamfer_eval.steps.lattice import Lattice
 from chamfer_eval.steps.normalize import Normalize
 from chamfer_eval.steps.paired import Paired
+from chamfer_eval.steps.polygon import Polygon
 from chamfer_eval.steps.remesh import Centroids, DropUnused, LargestComponent, MergeVertices
 from chamfer_eval.steps.scale import CheckSize, Scale
 from chamfer_eval.steps.tnt_start import TntStart
@@ -16,7 +17,7 @@ from chamfer_eval.steps.transform import Transform
 
 _Frames: TypeAlias = Scale | Transform | CheckSize | Normalize
 _Alignments: TypeAlias = Icp | AutoIcp | Global | Paired | TntStart | CheckFit
-_Meshes: TypeAlias = MergeVertices | DropUnused | LargestComponent | Cull | Centroids | Lattice
+_Meshes: TypeAlias = MergeVertices | DropUnused | LargestComponent | Cull | Centroids | Lattice | Polygon
 _DtuMasks: TypeAlias = DtuBox | DtuBlocks | DtuMask | DtuPlane
 
 AnyStep: TypeAlias = _Frames | _Alignments | _Meshes | Preparation | _DtuMasks

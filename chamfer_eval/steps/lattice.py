@@ -1,7 +1,5 @@
 """DTU's way from a mesh to points."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from chamfer_eval import spatial
@@ -45,4 +43,4 @@ class Lattice(Step, frozen=True, kw_only=True, tag="lattice"):
         points = np.empty((int(total), 3))
         points[: len(vertices)] = vertices
         spatial.fill_lattice(vertices, faces, self.spacing, bounds, counts, points[len(vertices) :])
-        return replace(side, points=points, scored=None)
+        return side.with_points(points)

@@ -1,7 +1,5 @@
 """What evaluation scripts do to a mesh before they take points from it."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from chamfer_eval.errors import InputError
@@ -45,7 +43,7 @@ class Centroids(Step, frozen=True, kw_only=True, tag="centroids"):
         centroids += vertices.take(faces[:, 1], axis=0)
         centroids += vertices.take(faces[:, 2], axis=0)
         centroids /= 3
-        return replace(side, points=points, scored=None)
+        return side.with_points(points)
 
     @property
     def rule(self) -> str:

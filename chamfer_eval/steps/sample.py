@@ -1,12 +1,13 @@
-"""Random points on a mesh, uniform by area."""
+"""Random points on a mesh, uniform by area, or on a contour, even by arc length."""
 
 from dataclasses import replace
 from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from chamfer_eval.contours import sample_segments
 from chamfer_eval.geometry import MAX_POINTS
-from chamfer_eval.meshes import sample_surface
+from chamfer_eval.meshes import sample_faces
 from chamfer_eval.steps.base import Step
 from chamfer_eval.steps.state import Side, State
 
@@ -23,9 +24,13 @@ class Sample(Step, frozen=True, kw_only=True, tag="sample"):
             return side
         gt_cloud = len(state.gt.points) if state.gt.geometry.kind == "cloud" else 0
         count = max(_AUTO_SAMPLES, gt_cloud) if self.count == "auto" else self.count
-
-        points = sample_surface(side.geometry, count, state.random(side, "sample"))
-        return replace(side, points=points, scored=None, samples=count)
+        random, side = state.random(side, "sample"), replace(side, samples=count)
+        if side.geometry.kind == "contour":
+            return side.with_points(sample_segments(side.geometry, count, random))
+        points, faces = sample_faces(side.geometry, count, random)
+        return side.with_points(
+            points, normals=side.geometry.face_normals.take(faces, axis=0) if state.wants_normals else None
+        )
 
     @property
     def rule(self) -> str:

@@ -11,7 +11,7 @@ from msgspec import Struct
 from chamfer_eval.arrays import Flags, Floats
 from chamfer_eval.datasets import Scene
 from chamfer_eval.errors import ProfileError
-from chamfer_eval.geometry import BATCH, Geometry, transform_points
+from chamfer_eval.geometry import BATCH, Geometry, transform_normals, transform_points
 from chamfer_eval.registration.similarity import inverse
 from chamfer_eval.threads import parallel_spans
 
@@ -20,14 +20,28 @@ ROLES: tuple[Role, Role] = ("pred", "gt")
 SceneType = TypeVar("SceneType", bound=Scene)
 
 
+def stream(seed: int, role: Role, purpose: str) -> np.random.Generator:
+    """One for each side and purpose: a shared one would let a mesh beat its sampling floor."""
+    return np.random.default_rng([seed, ROLES.index(role), zlib.crc32(purpose.encode())])
+
+
 @dataclass(frozen=True, eq=False)
 class Side:
     role: Role
     geometry: Geometry  # moved along with the points, and kept when they are sampled or filtered
     points: Floats
     scored: Flags | None = None  # which points are queries, if not all; every point is a target
+    normals: Floats | None = None  # of the points, if they are known and wanted; of any length
     samples: int | None = None  # how many random points were drawn from its mesh
     matrix: Floats = field(default_factory=lambda: np.eye(4))  # from its file's frame to the present one
+
+    @classmethod
+    def of(cls, role: Role, geometry: Geometry) -> Self:
+        """A mesh's normals come from its faces, whatever its file says of its vertices."""
+        solid = (
+            replace(geometry, normals=None) if geometry.kind == "mesh" and geometry.normals is not None else geometry
+        )
+        return cls(role, solid := solid.in_3d(), solid.points, normals=solid.normals)
 
     @property
     def name(self) -> str:
@@ -36,6 +50,10 @@ class Side:
     @property
     def scored_count(self) -> int:
         return len(self.points) if self.scored is None else int(np.count_nonzero(self.scored))
+
+    @property
+    def has_moved(self) -> bool:
+        return not np.array_equal(self.matrix, np.eye(4))
 
     def where(self, test: Callable[[Floats], Flags]) -> Flags:
         return np.concatenate(
@@ -46,21 +64,28 @@ class Side:
         if kept.all():
             return self
         scored = None if self.scored is None else self.scored[kept]
-        return replace(self, points=self.points.compress(kept, axis=0), scored=scored)
+        normals = None if self.normals is None else self.normals.compress(kept, axis=0)
+        return self.with_points(self.points.compress(kept, axis=0), scored, normals)
+
+    def with_points(self, points: Floats, scored: Flags | None = None, normals: Floats | None = None) -> Self:
+        return replace(self, points=points, scored=scored, normals=normals)
 
     def scoring(self, chosen: Flags) -> Self:
         return replace(self, scored=chosen if self.scored is None else chosen & self.scored)
 
     def with_geometry(self, geometry: Geometry) -> Self:
         """Its points start again from the vertices."""
-        return (
-            self if geometry is self.geometry else replace(self, geometry=geometry, points=geometry.points, scored=None)
-        )
+        if geometry is self.geometry:
+            return self
+        return replace(self, geometry=geometry).with_points(geometry.points, normals=geometry.normals)
 
     def moved(self, matrix: Floats) -> Self:
-        geometry = replace(self.geometry, points=transform_points(self.geometry.points, matrix))
-        points = geometry.points if self.points is self.geometry.points else transform_points(self.points, matrix)
-        return replace(self, geometry=geometry, points=points, matrix=matrix @ self.matrix)
+        geometry = self.geometry.moved(matrix)
+        if self.points is self.geometry.points:
+            points, normals = geometry.points, geometry.normals
+        else:
+            points, normals = transform_points(self.points, matrix), transform_normals(self.normals, matrix)
+        return replace(self, geometry=geometry, points=points, normals=normals, matrix=matrix @ self.matrix)
 
 
 class Fit(Struct, frozen=True):
@@ -83,6 +108,7 @@ class State:
     seed: int
     scene: Scene | None
     dimensions: int  # of the inputs; 2D points have z = 0 here
+    wants_normals: bool = False
     fits: dict[str, Fit] = field(default_factory=dict)  # by the step's id
     frame_confirmed: bool = False  # the prediction was seen to lie on the ground truth before any ICP
     warnings: tuple[str, ...] = ()
@@ -101,8 +127,7 @@ class State:
         return replace(self, warnings=(*self.warnings, words))
 
     def random(self, side: Side, purpose: str) -> np.random.Generator:
-        """A stream of its own for each side and purpose: a shared one would let a mesh beat its sampling floor."""
-        return np.random.default_rng([self.seed, ROLES.index(side.role), zlib.crc32(purpose.encode())])
+        return stream(self.seed, side.role, purpose)
 
     def scene_as(self, kind: type[SceneType], step: str) -> SceneType:
         if not isinstance(self.scene, kind):

@@ -1,7 +1,5 @@
 """Tanks and Temples' way to even out density."""
 
-from dataclasses import replace
-
 from chamfer_eval import spatial
 from chamfer_eval.errors import InputError, ProfileError
 from chamfer_eval.geometry import Box
@@ -25,7 +23,7 @@ class Voxel(Step, frozen=True, kw_only=True, tag="voxel"):
         if box.longest_edge > _MAX_VOXELS_ACROSS * self.size:
             cause = f"spans {box.longest_edge:.3g}, too much for voxels of {self.size:g}"
             raise InputError(side.name, cause, "Remove its far outliers, or check its unit (--scale).")
-        return replace(side, points=spatial.voxel_means(side.points, box.low - self.size / 2, self.size))
+        return side.with_points(spatial.voxel_means(side.points, box.low - self.size / 2, self.size))
 
     @property
     def rule(self) -> str:
