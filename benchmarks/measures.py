@@ -15,7 +15,7 @@ def _pair(args: Namespace, kind: str, count: int) -> list:
 
 
 def emd_memory(args: Namespace) -> Iterator[Row]:
-    files = (args.data / f"pairs/100k-shuffled/{name}.ply" for name in ("rough", "gt"))
+    files = (args.data / f"pairs/3m-shuffled/{name}.ply" for name in ("rough", "gt"))  # which are subsampled
     run = run_command(OURS, *files, "--metrics", "emd,emd_bound", "--json", "-")
     cost, bound = json.loads(run.output)["metrics"].values()
     yield Row("`emd`, 100,000 points, command line", str(run), "", f"certified within {cost / bound - 1:.2%}", "1 GB")

@@ -14,7 +14,7 @@ from chamfer_eval.arrays import Counts, Flags, Floats
 from chamfer_eval.errors import InputError, UsageError
 
 BARROW, BORGEFORS = (2, 3), (3, 4)  # what a step costs along an axis, and along a diagonal
-_COARSEST_RADIUS = 6  # pixels: a smaller template loses its shape
+_COARSEST_RADIUS = 5  # pixels: a smaller template loses its shape
 _PLACES, _KEPT = 16, 512  # poses for each angle and scale, and in all, on the coarsest level
 _OUTSIDE = 3  # what a point beyond the image counts as there, in pixels
 

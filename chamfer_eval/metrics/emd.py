@@ -15,7 +15,10 @@ _EXACT = 1e-9
 
 def _transport(pair: Comparison) -> tuple[float, float]:
     """A plan's cost, and a cost that no plan is under."""
-    pred, gt = (_at_most(pair.rules.emd_points, cloud) for cloud in (pair.pred, pair.gt))
+    limit = pair.rules.emd_points
+    fewer = min(len(pair.pred.scored_rows), len(pair.gt.scored_rows), limit)
+    # A subsample is a multiple of the other side's size, since whole masses move several times faster than split ones.
+    pred, gt = (_subsample(cloud, limit, limit // fewer * fewer) for cloud in (pair.pred, pair.gt))
     is_small = max(len(pred), len(gt)) <= EXACT_POINTS
     if is_small and len(pred) == len(gt):
         from scipy.optimize import linear_sum_assignment
@@ -30,9 +33,9 @@ def _transport(pair: Comparison) -> tuple[float, float]:
     return cost, bound
 
 
-def _at_most(count: int, cloud: Cloud) -> Floats:
+def _subsample(cloud: Cloud, limit: int, count: int) -> Floats:
     points = cloud.queries.T
-    if len(points) > count:
+    if len(points) > limit:
         points = points[cloud.random("emd").choice(len(points), count, replace=False)]
     return np.ascontiguousarray(points)
 
