@@ -23,7 +23,7 @@ parity: $(VENV)/.has-test $(VENV)/.has-peers
 # For example: make bench DTUEVAL=../DTUeval-python/eval.py JOBS="dtu nearest"
 bench: $(VENV)/.has-test $(VENV)/.has-peers
 	$(BIN)/python -m benchmarks $(JOBS) $(if $(DATA),--data "$(DATA)") $(if $(DTUEVAL),--dtueval "$(DTUEVAL)") \
-	  $(if $(TNT),--tnt "$(TNT)")
+	  $(if $(TNT),--tnt "$(TNT)") $(if $(REFERENCES),--references "$(REFERENCES)")
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

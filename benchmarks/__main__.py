@@ -5,7 +5,7 @@ import re
 import sys
 from pathlib import Path
 
-from benchmarks import calls, commands, measures, reading
+from benchmarks import calls, commands, measures, profiles, reading
 from benchmarks.timing import Row, run_command
 
 PAGE = Path(__file__).parents[1] / "docs/performance.md"
@@ -18,6 +18,7 @@ JOBS = {
         commands.pair,
         commands.first_run,
         commands.batch,
+        profiles.profiles,
         measures.emd_memory,
         calls.nearest,
         measures.emd,
@@ -41,6 +42,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default=Path("build/workloads"), help="made if it does not exist")
     parser.add_argument("--dtueval", help="the path of DTUeval-python's eval.py")
     parser.add_argument("--tnt", help="the path of the Tanks and Temples toolbox's run.py")
+    parser.add_argument("--references", type=Path, help="a folder of scripts that run the other references")
     args = parser.parse_args()
     if unknown := set(args.jobs) - set(JOBS):
         parser.error(f"no such job: {', '.join(unknown)}")

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, Self
 import numpy as np
 import xxhash
 
-from chamfer_eval.arrays import Flags, Floats, Indices
+from chamfer_eval.arrays import Counts, Flags, Floats, Indices
 from chamfer_eval.threads import parallel_spans
 
 MAX_POINTS = 200_000_000
@@ -59,6 +59,13 @@ class Box:
         return f"{self.longest_edge:.3g} around {where}"
 
 
+class Scanners(NamedTuple):
+    """Scanner k stood at `origins[k]`, and measured the points from `edges[k]` to `edges[k + 1]`."""
+
+    origins: Floats
+    edges: Counts
+
+
 class Occupancies(NamedTuple):
     points: Floats
     inside: Flags
@@ -76,6 +83,7 @@ class Geometry:
     warnings: tuple[str, ...] = ()
     segments: Indices | None = None  # (m, 2), in order along each outline
     canvas: tuple[int, int] | None = None  # the width and height of the image it is from; (1, 1) if they are unknown
+    scanners: Scanners | None = None
 
     @property
     def kind(self) -> Kind:
@@ -125,9 +133,9 @@ class Geometry:
         return state.hexdigest()
 
     def moved(self, matrix: Floats) -> Self:
-        return replace(
-            self, points=transform_points(self.points, matrix), normals=transform_normals(self.normals, matrix)
-        )
+        points, normals = transform_points(self.points, matrix), transform_normals(self.normals, matrix)
+        scanners = self.scanners and self.scanners._replace(origins=transform_points(self.scanners.origins, matrix))
+        return replace(self, points=points, normals=normals, scanners=scanners)
 
     def in_3d(self) -> Self:
         """2D points get z = 0."""

@@ -5,9 +5,11 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import partial
 
+import numpy as np
+
 from chamfer_eval import spatial
 from chamfer_eval.advice import advice
-from chamfer_eval.errors import UndefinedError
+from chamfer_eval.errors import InputError, UndefinedError
 from chamfer_eval.geometry import Occupancies, transform_points
 from chamfer_eval.metrics.cloud import Cloud, NormalSource
 from chamfer_eval.metrics.comparison import Comparison
@@ -40,7 +42,23 @@ def compare(state: State, rules: Measure, occupancies: Occupancies | None, *, ke
         occupancies = occupancies._replace(points=transform_points(occupancies.points, state.gt.matrix))
     pred, gt = parallel_map(cloud, state.sides)
     edge = state.gt.geometry.box.longest_edge
-    return Comparison.of(pred, gt, rules, keep_rows=keep_rows, gt_edge=edge, occupancies=occupancies)
+    between = partial(Comparison.of, rules=rules, keep_rows=keep_rows, gt_edge=edge, occupancies=occupancies)
+    whole = between(pred, gt)
+    trimmed = [_without_zero_sums(side) for side in state.sides if rules.zero_sums == "shares-only"]
+    if all(side in state.sides for side in trimmed):
+        return whole
+    pair = between(*map(cloud, trimmed))
+    accuracy = replace(pair.accuracy, for_shares=whole.accuracy)
+    return replace(pair, accuracy=accuracy, completeness=replace(pair.completeness, for_shares=whole.completeness))
+
+
+def _without_zero_sums(side: Side) -> Side:
+    x, y, z = side.points.T.astype(np.float32)
+    if not (trimmed := side.keeping(x + y + z != 0)).scored_count:
+        raise InputError(
+            side.name, "has only points with x + y + z = 0, which count as padding", "Check the job that made it."
+        )
+    return trimmed
 
 
 def measure(state: State, actual: Comparison, metrics: list[Metric], *, floor: bool) -> Scores:

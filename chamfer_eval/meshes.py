@@ -43,7 +43,7 @@ def keep_vertices(geometry: Geometry, kept: Flags) -> Geometry:
         whole = a & b & c
         faces = (np.cumsum(kept, dtype=np.int32) - 1)[faces.compress(whole, axis=0)] if whole.any() else None
     normals = None if geometry.normals is None else geometry.normals.compress(kept, axis=0)
-    return replace(geometry, points=geometry.points.compress(kept, axis=0), faces=faces, normals=normals)
+    return replace(geometry, points=geometry.points.compress(kept, axis=0), faces=faces, normals=normals, scanners=None)
 
 
 def drop_unused(geometry: Geometry) -> Geometry:

@@ -43,7 +43,7 @@ class Options:
     scene: str | int | None = None
     trajectory: PathLike | None = None
     cameras: PathLike | None = None
-    masks: PathLike | None = None
+    masks: Any = None
     floor: bool = True
 
     def __post_init__(self) -> None:

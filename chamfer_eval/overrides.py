@@ -15,7 +15,9 @@ from chamfer_eval.steps import AnyStep
 from chamfer_eval.steps.alignment import Alignment
 from chamfer_eval.steps.auto_align import AutoIcp, Global
 from chamfer_eval.steps.cull import Cull
+from chamfer_eval.steps.deepsdf import DeepSdfFrame
 from chamfer_eval.steps.dtu_masks import DtuBlocks, DtuBox
+from chamfer_eval.steps.frustum import Frustum
 from chamfer_eval.steps.lattice import Lattice
 from chamfer_eval.steps.normalize import Normalize
 from chamfer_eval.steps.paired import Paired
@@ -31,13 +33,14 @@ _ALIGNMENTS: dict[Align, list[AnyStep]] = {
     "paired": [Paired(id="align")],
     "global": [Global(id="align")],
 }
+_PLACING = Scale | Transform | DeepSdfFrame | Cull | Alignment
 
 
 def overridden(profile: Profile, options: Options, *, on_scene: bool) -> Profile:
     """With only the steps that will run."""
     placing = _placing_steps(options)
     steps = [*placing.values(), *(step for step in profile.active_steps(on_scene=on_scene) if step.id not in placing)]
-    steps = _normalized(_aligned(_filled_in(steps, options, profile.name), options), options, profile)
+    steps = _normalized(_aligned(_filled_in(steps, options, profile), options), options, profile)
     if not any(isinstance(step, DtuBox | DtuBlocks) for step in steps):  # then points far from the box count too
         steps = [replace(step, box_margin=None) if isinstance(step, Lattice) and on_scene else step for step in steps]
     if on_scene and (moving := [step.id for step in steps if step.moves_gt]):
@@ -63,36 +66,38 @@ def _placing_steps(options: Options) -> dict[str, AnyStep]:
     return {step.id: step for step in steps}
 
 
-def _filled_in(steps: list[AnyStep], options: Options, name: str) -> list[AnyStep]:
+def _filled_in(steps: list[AnyStep], options: Options, profile: Profile) -> list[AnyStep]:
     """An option that no step would heed is refused, since the user expects it to matter."""
     culling = "Choose a profile that culls, such as dtu-2dgs. To de-normalise only, use --transform."
-    uses: list[tuple[str, Any, type, str, str]] = [
+    uses: list[tuple[str, Any, Any, str, str]] = [
         ("--samples", options.samples and int(options.samples), Sample, "count", "Leave it out, or use --set."),
         (
             "--trajectory",
             options.trajectory,
-            TntStart,
+            TntStart | Frustum,
             "trajectory",
-            "Use it with --profile tnt, on a benchmark's scene.",
+            "Use it with --profile replica, or tnt on its scenes.",
         ),
         ("--cameras", options.cameras, Cull, "cameras", culling),
-        ("--masks", options.masks, Cull, "masks", culling),
+        ("--masks", None if profile.inputs == "point-maps" else options.masks, Cull, "masks", culling),
     ]
     for option, value, kind, key, remedy in uses:
         if value is not None:
             if not any(isinstance(step, kind) for step in steps):
-                raise UsageError(option, f"no step of profile {name!r} uses it here", remedy)
+                raise UsageError(option, f"no step of profile {profile.name!r} uses it here", remedy)
             change = {key: os.fspath(value) if isinstance(value, os.PathLike) else value}
             steps = [replace(step, **change) if isinstance(step, kind) else step for step in steps]
     placed = options.transform is not None
-    return [replace(step, placed=True) if placed and isinstance(step, TntStart) else step for step in steps]
+    return [
+        replace(step, placed=True) if placed and isinstance(step, TntStart | DeepSdfFrame) else step for step in steps
+    ]
 
 
 def _aligned(steps: list[AnyStep], options: Options) -> list[AnyStep]:
     if options.align is None:
         return steps
     replaced = [step for step in steps if isinstance(step, Alignment) and not getattr(step, "trajectory", None)]
-    place = steps.index(replaced[0]) if replaced else _after(steps, Scale | Transform | Cull | Alignment)
+    place = steps.index(replaced[0]) if replaced else _after(steps, _PLACING)
     return [*steps[:place], *_ALIGNMENTS[options.align], *(step for step in steps[place:] if step not in replaced)]
 
 
@@ -104,9 +109,7 @@ def _normalized(steps: list[AnyStep], options: Options, profile: Profile) -> lis
         if profile.unit != FILE_UNITS:
             cause = f"profile {profile.name!r} measures in {profile.unit}, which normalising would undo"
             raise UsageError("--normalize", cause, "Leave it out, or use --profile unit.")
-        steps.insert(
-            _after(steps, Scale | Transform | Cull | Alignment), Normalize(id="normalize", to=options.normalize)
-        )
+        steps.insert(_after(steps, _PLACING), Normalize(id="normalize", to=options.normalize))
     return steps
 
 
@@ -121,6 +124,8 @@ def _report(report: Report, options: Options, on_scene: bool, *, exact: bool) ->
     by_threshold = [f"{name}@{threshold}" for threshold in thresholds for name in SHARES]
     names = report.metrics or (
         *report.headline,
+        *report.labels,
+        *report.also,
         *(name for name in STANDARD if not (exact and name == "chamfer_manhattan")),
     )
     if report.metrics is None or options.tau is not None:

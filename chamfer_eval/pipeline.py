@@ -11,6 +11,7 @@ from chamfer_eval.errors import MisfitError
 from chamfer_eval.geometry import Geometry
 from chamfer_eval.io import Source, path_of, read_pair
 from chamfer_eval.io.occupancies import read_occupancies
+from chamfer_eval.io.pointmaps import read_point_maps
 from chamfer_eval.measure import compare, measure
 from chamfer_eval.options import Align, Distance, Listing, Normalization, Options, PathLike
 from chamfer_eval.recipe import Recipe
@@ -44,7 +45,7 @@ def evaluate(
     scene: str | int | None = None,
     trajectory: PathLike | None = None,
     cameras: PathLike | None = None,
-    masks: PathLike | None = None,
+    masks: Source | None = None,
     floor: bool = True,
     progress: Progress | None = None,
 ) -> Result:
@@ -71,9 +72,9 @@ def evaluate(
         image_size: The width and height that YOLO labels are shares of.
         dataset: The folder of a benchmark's companion files.
         scene: The benchmark's scene, or "none".
-        trajectory: The prediction's cameras, for Tanks and Temples.
+        trajectory: The cameras, for Tanks and Temples or Replica.
         cameras: The `cameras.npz` of a profile that culls by image masks.
-        masks: The folder of those masks, if it is not `mask` beside the cameras.
+        masks: The folder of those masks, if it is not `mask` beside the cameras; or the valid pixels of point maps.
         floor: Whether to estimate the sampling floor.
         progress: Called with a few words as each stage begins.
 
@@ -128,7 +129,11 @@ def run(pred: Source, gt: Source, recipe: Recipe, progress: Progress) -> Result:
 
 def _read(pred: Source, gt: Source, recipe: Recipe) -> tuple[State, dict[Role, Input]]:
     normals = any(metric.needs == "normals" for metric in recipe.metrics)
-    geometries = dict(zip(ROLES, read_pair(pred, gt, recipe.options.canvas, normals=normals), strict=True))
+    if recipe.profile.inputs == "point-maps":
+        pair = read_point_maps(pred, gt, recipe.options.masks)
+    else:
+        pair = read_pair(pred, gt, recipe.options.canvas, normals=normals)
+    geometries = dict(zip(ROLES, pair, strict=True))
     sides = [Side.of(role, geometry) for role, geometry in geometries.items()]
     warnings = tuple(f"{side.name}: {warning}" for side in sides for warning in side.geometry.warnings)
     unit, dimensions = recipe.scene.unit if recipe.scene else recipe.profile.unit, geometries["gt"].points.shape[1]

@@ -10,9 +10,11 @@ from typing import Self
 
 import msgspec
 import xxhash
+from msgspec.structs import replace
 
 from chamfer_eval.datasets import DATASETS, Clues, Scene
 from chamfer_eval.errors import UsageError
+from chamfer_eval.io import path_of
 from chamfer_eval.io.occupancies import occupancies_beside
 from chamfer_eval.metrics import select_metrics
 from chamfer_eval.metrics.emd import TRANSPORTS
@@ -43,9 +45,11 @@ class Recipe:
         scene = _find_scene(shared, options, pred, gt)
         own = resolve(document, _values(document, scene, options)) if scene_values(document) else shared
         profile = overridden(own, options, on_scene=scene is not None)
+        profile = replace(profile, steps=tuple(step.located(gt) if gt else step for step in profile.steps))
         shared = overridden(shared, options, on_scene=True) if scene and own is not shared else profile
         files = [*document.files, *(scene.files if scene else ()), *filter(None, [options.transform_file])]
         files += [file for step in profile.steps for file in step.files()]
+        files += filter(None, [path_of(options.masks)] * (profile.inputs == "point-maps"))
         occupancies = _occupancies(profile, options, gt)
         return cls(options, profile, shared, scene, (*files, *filter(None, [occupancies])), document.files, occupancies)
 
@@ -117,7 +121,13 @@ class Recipe:
             {key: value for key, value in msgspec.to_builtins(step).items() if key not in ("id", "when", *step.LOCAL)}
             for step in _deciding(profile.active_steps(on_scene=self.scene is not None))
         ]
-        facts = [profile.dataset, profile.unit, steps, profile.measure]
+        facts = [
+            profile.dataset,
+            profile.unit,
+            steps,
+            profile.measure,
+            *[profile.inputs] * (profile.inputs != "shapes"),
+        ]
         return xxhash.xxh32_hexdigest(json.dumps(msgspec.to_builtins(facts), sort_keys=True).encode())
 
 
@@ -135,7 +145,7 @@ def _find_scene(profile: Profile, options: Options, pred: Path | None, gt: Path 
         return None
     dataset = DATASETS[profile.dataset]
     scene = dataset.find_scene(Clues(pred, gt, name, None if options.dataset is None else Path(options.dataset)))
-    for path in filter(None, (options.transform_file, options.trajectory, options.cameras, options.masks)):
+    for path in filter(None, (options.transform_file, options.trajectory, options.cameras, path_of(options.masks))):
         if scene and (other := dataset.mentioned(Path(path))) not in (None, scene.name):
             cause = f"its path names {other}, but the ground truth is {scene.name}"
             raise UsageError(

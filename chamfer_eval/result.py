@@ -61,6 +61,10 @@ class Result(Struct, frozen=True, kw_only=True):
     def headline(self) -> list[str]:
         return list(self.profile.get("report", {}).get("headline", Report().headline))
 
+    @property
+    def labels(self) -> dict[str, str]:
+        return dict(self.profile.get("report", {}).get("labels", {}))
+
     def to_json(self) -> str:
         return to_json(self)
 

@@ -70,6 +70,7 @@ class Run(Struct, frozen=True, kw_only=True):
     unit: str
     seed: int
     headline: list[str]
+    labels: dict[str, str] = {}
     split: str
     unpaired: list[str]  # predictions without a ground truth
     summary: Summary
@@ -83,7 +84,8 @@ class Run(Struct, frozen=True, kw_only=True):
     @classmethod
     def like(cls, result: Result, split: str, unpaired: list[str], summary: Summary) -> Self:
         recipe = {
-            name: getattr(result, name) for name in ("signature", "title", "fidelity", "unit", "seed", "headline")
+            name: getattr(result, name)
+            for name in ("signature", "title", "fidelity", "unit", "seed", "headline", "labels")
         }
         return cls(**recipe, split=split, unpaired=unpaired, summary=summary)
 

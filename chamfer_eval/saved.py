@@ -5,7 +5,7 @@ from pathlib import Path
 import msgspec
 
 from chamfer_eval.errors import InputError, MalformedError
-from chamfer_eval.io.files import reading
+from chamfer_eval.io.guards import reading
 from chamfer_eval.io.matrices import read_json
 from chamfer_eval.result import Result
 from chamfer_eval.run import Item, Run

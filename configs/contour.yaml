@@ -3,6 +3,7 @@ version: 1
 title: Distances between 2D outlines
 source: Barrow et al. 1977; Huttenlocher et al. 1993; MONAI (the percentile)
 fidelity: ours
+inputs: outlines
 
 values:
   samples: 10000

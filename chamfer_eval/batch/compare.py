@@ -39,6 +39,7 @@ class Method:
 class Comparison:
     metric: Metric
     unit: str
+    label: str  # the paper's, if it has one
     columns: list[str]  # the items; or their classes or nothing, if they are many
     methods: list[Method]
     flips: list[str]
@@ -86,7 +87,12 @@ def compare(
         return Method(label, runs[label].signature or "", summary, scores, mean, gap)
 
     return Comparison(
-        metric, first.unit, columns, [method(label) for label in runs], list(_flips(complete, metric, names))
+        metric,
+        first.unit,
+        first.labels.get(metric.name, ""),
+        columns,
+        [method(label) for label in runs],
+        list(_flips(complete, metric, names)),
     )
 
 

@@ -11,7 +11,8 @@ import xxhash
 
 from chamfer_eval import __version__
 from chamfer_eval.errors import ChamferEvalError
-from chamfer_eval.io.files import parts_of, reading
+from chamfer_eval.io.files import parts_of
+from chamfer_eval.io.guards import reading
 from chamfer_eval.options import Options
 from chamfer_eval.pipeline import run
 from chamfer_eval.recipe import Recipe

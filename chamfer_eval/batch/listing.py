@@ -2,11 +2,14 @@
 
 import os
 import re
+from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 
 from chamfer_eval.errors import InputError, UsageError
 from chamfer_eval.io.files import READERS
 from chamfer_eval.io.images import IMAGES
+from chamfer_eval.io.text import read_text
 from chamfer_eval.paths import real_path
 
 _SELDOM_GEOMETRY = re.compile(r"(?i)\.(txt|csv|tsv|bin)$|(^|/)cameras[^/]*\.npz$")
@@ -29,8 +32,25 @@ def geometry_files(root: Path, other: Path, *, images: bool) -> list[str]:
             continue
         subfolders[:] = [name for name in subfolders if not name.startswith(".")]
         prefix = f"{relative.as_posix()}/" if above else ""
-        found += [prefix + name for name in names if name[0] != "." and os.path.splitext(name)[1].lower() in suffixes]
+        found += [prefix + name for name in _wholes(names) if os.path.splitext(name)[1].lower() in suffixes]
     return sorted(found)
+
+
+def _wholes(names: list[str]) -> list[str]:
+    """Without hidden files, and without those that only go with another: ETH3D's scans, and stored occupancies."""
+    if "scan_alignment.mlp" in names:
+        return ["scan_alignment.mlp"]
+    parts = ["points.npz"] if "pointcloud.npz" in names else []
+    return [name for name in names if name[0] != "." and name not in parts and not name.lower().endswith(".mlp")]
+
+
+def listed_splits(root: Path) -> dict[str, list[str]]:
+    """As Occupancy Networks keeps them: each class's folder has a `test.lst` and its like."""
+    splits: dict[str, list[str]] = defaultdict(list)
+    for file in sorted(root.glob("*/*.lst")):
+        with suppress(OSError):
+            splits[file.stem] += [f"{file.parent.name}/{item}" for item in read_text(file).split()]
+    return splits
 
 
 def without_logs(files: list[str], others: list[str]) -> list[str]:

@@ -2,22 +2,23 @@
 
 import os
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
+from chamfer_eval.batch.listing import listed_splits
 from chamfer_eval.batch.pairing import Pairing, pair_folders
 from chamfer_eval.batch.patterns import fill
 from chamfer_eval.datasets import DATASETS
 from chamfer_eval.errors import InputError, UsageError, some, suggest
-from chamfer_eval.io.files import reading
+from chamfer_eval.io.guards import reading
 from chamfer_eval.io.text import read_text
 from chamfer_eval.options import Options
 from chamfer_eval.paths import natural
 from chamfer_eval.profile import Profile, builtin_names, read_document, resolve, with_settings
 from chamfer_eval.recipe import Recipe
-from chamfer_eval.steps.polygon import Polygon
 
 _COMPANIONS = "transform", "dataset", "trajectory", "cameras", "masks", "occupancies"
 
@@ -52,11 +53,11 @@ class Plan:
         if str(options.scene).lower() != "none":
             raise UsageError("--scene", "names one scene, but a batch has many", "Use --split, or --scene none.")
         dataset = DATASETS[profile.dataset] if profile.dataset and options.scene is None else None
-        images = any(isinstance(step, Polygon) for step in profile.steps)  # elsewhere they are renders and previews
+        images = profile.inputs == "outlines"  # elsewhere they are renders and previews
         pairing = pair_folders(results, gt_root, pattern, gt_pattern, dataset, images=images)
         if not pairing.paired:
             raise _no_pairs(pairing)
-        items, how = _expected(pairing, profile, split)
+        items, how = _expected(pairing, {**listed_splits(gt_root), **profile.splits}, split)
         pairs = [Pair(item, pairing.pred.file(item), pairing.gt.file(item)) for item in sorted(set(items), key=natural)]
         if str(options.profile).lower() not in builtin_names() and not isinstance(options.profile, dict):
             options = replace(options, profile=os.path.abspath(options.profile))
@@ -95,12 +96,12 @@ class Plan:
             return None
 
 
-def _expected(pairing: Pairing, profile: Profile, split: str | None) -> tuple[list[str], str]:
+def _expected(pairing: Pairing, known: Mapping[str, Sequence[int | str]], split: str | None) -> tuple[list[str], str]:
     def named(words: Any) -> list[str]:
         dataset = pairing.dataset
         return [(dataset and dataset.named(str(word))) or str(word) for word in words]
 
-    found, splits = pairing.pred.files.keys(), {name: named(words) for name, words in profile.splits.items()}
+    found, splits = pairing.pred.files.keys(), {name: named(words) for name, words in known.items()}
     if split is None:
         holding = [name for name, items in splits.items() if found <= set(items)]
         if not holding:

@@ -8,7 +8,7 @@ from chamfer_eval.cli.options import command, output, path_argument
 def inspect(file: Path, json: Path | None) -> None:
     """Show what a file holds, as the evaluator reads it."""
     from chamfer_eval.io import load
-    from chamfer_eval.output.table import fields
+    from chamfer_eval.output.rulings import fields
     from chamfer_eval.result import to_json
 
     check_outputs([json], [file])

@@ -9,7 +9,7 @@ def metrics() -> None:
     from rich.table import Column
 
     from chamfer_eval.metrics import catalogue
-    from chamfer_eval.output.table import fields, ruled_table
+    from chamfer_eval.output.rulings import fields, ruled_table
 
     table = ruled_table(Column("metric", no_wrap=True), Column("formula", no_wrap=True), "better", "known from")
     for metric in catalogue():

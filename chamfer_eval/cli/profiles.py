@@ -7,7 +7,7 @@ from chamfer_eval.cli.console import show, write
 @click.argument("name", required=False)
 def profiles(name: str | None) -> None:
     """List the profiles, or print one as YAML to copy and edit."""
-    from chamfer_eval.output.table import ruled_table
+    from chamfer_eval.output.rulings import ruled_table
     from chamfer_eval.profile import builtin_names, builtin_text, read_document
 
     if name is not None:

@@ -13,7 +13,7 @@ from chamfer_eval.arrays import Flags, Floats
 from chamfer_eval.datasets.scene import Clues, Scene, folders_around
 from chamfer_eval.errors import InputError, MalformedError, UsageError
 from chamfer_eval.geometry import Box
-from chamfer_eval.io.files import reading
+from chamfer_eval.io.guards import reading
 from chamfer_eval.paths import real_path
 
 _OFFICIAL = re.compile(r"stl(\d{3})_total", re.IGNORECASE)

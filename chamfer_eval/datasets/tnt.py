@@ -12,7 +12,7 @@ import numpy as np
 from chamfer_eval.arrays import Counts, Flags, Floats
 from chamfer_eval.datasets.scene import Clues, Scene, folders_around
 from chamfer_eval.errors import InputError, MalformedError, UsageError, suggest
-from chamfer_eval.io.files import reading
+from chamfer_eval.io.guards import reading
 from chamfer_eval.io.matrices import read_json, read_matrix
 from chamfer_eval.io.text import parse_rows, read_text
 from chamfer_eval.io.trajectories import read_centres

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from chamfer_eval.arrays import Counts, Floats, Indices
 from chamfer_eval.errors import MalformedError
-from chamfer_eval.geometry import BATCH, MAX_FACES, MAX_POINTS, Box, Geometry, triangle_areas
+from chamfer_eval.geometry import BATCH, MAX_FACES, MAX_POINTS, Box, Geometry, Scanners, triangle_areas
 from chamfer_eval.io.polygons import triangulate
 from chamfer_eval.threads import parallel_spans
 
@@ -33,6 +33,7 @@ class Stored:
     warnings: tuple[str, ...] = ()
     segments: Numbers | None = None
     canvas: tuple[int, int] | None = None
+    scanners: Scanners | None = None
 
 
 def checked(stored: Stored, path: str | None, *, normals: bool) -> Geometry:
@@ -81,8 +82,9 @@ def checked(stored: Stored, path: str | None, *, normals: bool) -> Geometry:
         triangle_areas(cloud.points, faces[start : start + 1024]).any() for start in range(0, len(faces), 1024)
     ):
         raise MalformedError("is a mesh with no area", "If its vertices are meant as a cloud, save it without faces.")
+    scanners = stored.scanners if stored.scanners and stored.scanners.edges[-1] == len(points) else None
     segments = None if stored.segments is None else checked_indices(stored.segments, len(points))
-    return Geometry(points, faces, directions, path, dropped, tuple(warnings), segments, stored.canvas)
+    return Geometry(points, faces, directions, path, dropped, tuple(warnings), segments, stored.canvas, scanners)
 
 
 def require_within_limit(count: int, what: str = "points", limit: int = MAX_POINTS) -> None:

@@ -1,17 +1,17 @@
-"""Choose a file's reader, and name the file in whatever goes wrong."""
+"""Choose a file's reader."""
 
-import codecs
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 
-from chamfer_eval.errors import InputError, MalformedError
+from chamfer_eval.errors import MalformedError
 from chamfer_eval.geometry import Geometry
 from chamfer_eval.io.checks import Stored, checked
 from chamfer_eval.io.colmap import read_colmap_binary
 from chamfer_eval.io.gltf import buffer_files, read_gltf
+from chamfer_eval.io.guards import reading
 from chamfer_eval.io.images import IMAGES, read_mask
+from chamfer_eval.io.mlp import read_mlp, scans_of
 from chamfer_eval.io.npy import read_npy
 from chamfer_eval.io.npz import read_npz
 from chamfer_eval.io.obj import read_obj
@@ -38,6 +38,7 @@ READERS: dict[str, Callable[[Path], Stored]] = {
     ".las": read_las,
     ".laz": read_las,
     ".e57": read_e57,
+    ".mlp": read_mlp,
     ".pcd": read_pcd,
     **dict.fromkeys(IMAGES, read_mask),
 }
@@ -56,29 +57,8 @@ def load(path: str | PathLike[str], *, normals: bool = True) -> Geometry:
 def parts_of(path: Path) -> list[Path]:
     """The file, and any others that its geometry is in."""
     with reading(path):
-        buffers = buffer_files(path) if READERS.get(path.suffix.lower()) is read_gltf else ()
+        reader = READERS.get(path.suffix.lower())
+        if reader is read_mlp:
+            return [path, *(scan for scan, _ in scans_of(path))]
+        buffers = buffer_files(path) if reader is read_gltf else ()
         return [path, *buffers, *filter(None, [image_of(path)])]
-
-
-@contextmanager
-def reading(path: Path) -> Iterator[None]:
-    """Refuse what is plainly not data, and turn a reader's complaint into an `InputError`."""
-    try:
-        with path.open("rb") as file:
-            _refuse_impostors(path, file.read(64))
-        yield
-    except MalformedError as error:
-        raise InputError(path, error.cause, error.remedy) from None
-    except OSError as error:
-        raise InputError(path, f"cannot be read: {error.strerror or error}", "Check the path.") from None
-
-
-def _refuse_impostors(path: Path, start: bytes) -> None:
-    if not start:
-        raise MalformedError("is an empty file", "The job that wrote it may have been killed; run it again.")
-    if start.startswith(b"version https://git-lfs"):
-        raise MalformedError("is a Git LFS pointer, not the data", "Run `git lfs pull` in its repository.")
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and path.suffix.lower() not in (".bin", ".stl"):
-        raise MalformedError("is UTF-16 text", "Save it as UTF-8.")
-    if start.lstrip().lower().startswith((b"<!doctype html", b"<html")):
-        raise MalformedError("is an HTML page, not the data", "The download failed; fetch the file again.")

@@ -10,7 +10,7 @@ import numpy as np
 
 from chamfer_eval.arrays import Floats
 from chamfer_eval.errors import MalformedError
-from chamfer_eval.io.files import reading
+from chamfer_eval.io.guards import reading
 from chamfer_eval.io.npy import open_npy
 from chamfer_eval.io.npz import Archive
 from chamfer_eval.io.text import parse_rows, read_text
@@ -25,7 +25,8 @@ def read_matrix(path: Path) -> Floats:
             case ".npy":
                 return as_matrix(open_npy(path))
             case ".npz":
-                return as_matrix(_entry(Archive(path)))
+                archive = Archive(path)
+                return as_matrix(_denormalising(archive) if {"offset", "scale"} <= set(archive) else _entry(archive))
             case ".json":
                 content = read_json(path)
                 return as_matrix(_entry(content) if isinstance(content, dict) else content)
@@ -60,6 +61,18 @@ def as_matrix(values: Any) -> Floats:
         raise MalformedError("is singular: it would flatten the prediction", _REMEDY)
     matrix[3] = 0, 0, 0, 1
     return matrix
+
+
+def _denormalising(archive: Archive) -> Floats:
+    """DeepSDF's normalisation parameters: p / scale - offset."""
+    offset, scale = archive["offset"].ravel(), archive["scale"].ravel()
+    if (
+        (len(offset), len(scale)) != (3, 1)
+        or {offset.dtype.kind, scale.dtype.kind} - set("fiu")
+        or not scale[0] > 1e-30
+    ):
+        raise MalformedError("does not hold three numbers as `offset` and a positive one as `scale`")
+    return np.column_stack([np.eye(3) / float(scale[0]), -offset.astype(float)])
 
 
 def _entry(content: Mapping[str, Any]) -> Any:

@@ -54,7 +54,10 @@ def from_array(array: Numbers) -> Stored:
         table = table.reshape(0, 3)
     if table.ndim != 2 or not 2 <= table.shape[1] <= (_MAX_COLUMNS if len(table) > 3 else 3):
         remedy = (
-            "Transpose it." if table.ndim == 2 and len(table) in (2, 3) else "Give one cloud, with a point to a row."
+            "Transpose it."
+            if table.ndim == 2 and len(table) in (2, 3)
+            else "Give one cloud, with a point to a row."
+            + " For point maps, use --profile pointmap." * (array.ndim > 2)
         )
         raise MalformedError(f"has shape {array.shape}, not (N, 3) or (N, 2)", remedy)
     extra = table[:, 3:6]

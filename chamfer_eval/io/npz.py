@@ -13,7 +13,7 @@ from chamfer_eval.io.checks import Numbers, Stored
 from chamfer_eval.io.libraries import library
 from chamfer_eval.io.npy import PICKLED, from_arrays
 
-_POINTS = "points", "vertices", "verts", "xyz", "pointcloud", "point_cloud", "pts", "pc", "pcd", "v"
+POINT_KEYS = "points", "vertices", "verts", "xyz", "pointcloud", "point_cloud", "pts", "pc", "pcd", "v"
 _FACES = "faces", "triangles", "tris", "mesh", "f"
 
 
@@ -54,7 +54,7 @@ def read_npz(path: Path) -> Stored:
     if "occupancies" in archive:
         raise MalformedError("holds samples of a volume, not of a surface", "Give the shape's pointcloud.npz.")
     faces = [name for name in _FACES if name in archive]
-    points = [name for name in _POINTS if name in archive] or [name for name in archive if name not in faces]
+    points = [name for name in POINT_KEYS if name in archive] or [name for name in archive if name not in faces]
     if len(points) != 1 or len(faces) > 1:
         cause = f"does not tell which of its arrays to read: {', '.join(archive)[:200] or 'it has none'}"
         raise MalformedError(cause, "Save one cloud as `points`, or one mesh as `vertices` and `faces`.")

@@ -1,5 +1,7 @@
 """Whatever a Python caller passes, to `Geometry`. Other libraries are recognised by their attributes, not imported."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -29,17 +31,29 @@ def as_geometry(source: Source, name: str, *, normals: bool = False) -> Geometry
     """`name` stands for an object that has no path, in errors."""
     if isinstance(source, str | PathLike):
         return load(source, normals=normals)
-    try:
+    with naming(name):
         if isinstance(source, Geometry):  # kernels trust their input, and this may have been edited by hand
             stored = _mesh(source.points, source.faces, source.normals)
-            stored = replace(stored, warnings=source.warnings, segments=source.segments, canvas=source.canvas)
+            stored = replace(
+                stored,
+                warnings=source.warnings,
+                segments=source.segments,
+                canvas=source.canvas,
+                scanners=source.scanners,
+            )
             geometry = checked(stored, source.path, normals=normals)
             return geometry if len(geometry.dropped) else replace(geometry, dropped=source.dropped)
         return checked(_unpack(source), None, normals=normals)
+
+
+@contextmanager
+def naming(name: str | Path) -> Iterator[None]:
+    """As `reading`, for what is in memory."""
+    try:
+        yield
     except MalformedError as error:
-        raise InputError(
-            name, error.cause, error.remedy.replace(MalformedError.REMEDY, "Check how it was made.")
-        ) from None
+        remedy = error.remedy.replace(MalformedError.REMEDY, "Check how it was made.")
+        raise InputError(name, error.cause, remedy) from None
 
 
 def _unpack(source: Source) -> Stored:
@@ -50,20 +64,20 @@ def _unpack(source: Source) -> Stored:
     if hasattr(source, "vertices"):
         return _mesh(source.vertices, source.faces if hasattr(source, "faces") else getattr(source, "triangles", None))
     if hasattr(source, "points"):
-        return from_arrays(_array(source.points), None, _array(getattr(source, "normals", ())))
-    if isinstance(source, tuple | list) and source and _array(source[0]).ndim > 1:
-        if all(_array(part).shape[1:] in ((2,), (1, 2)) for part in source):  # as Ultralytics and OpenCV give them
-            return from_polygons([_array(part).reshape(-1, 2) for part in source])
+        return from_arrays(as_array(source.points), None, as_array(getattr(source, "normals", ())))
+    if isinstance(source, tuple | list) and source and as_array(source[0]).ndim > 1:
+        if all(as_array(part).shape[1:] in ((2,), (1, 2)) for part in source):  # as Ultralytics and OpenCV give them
+            return from_polygons([as_array(part).reshape(-1, 2) for part in source])
         if len(source) == 2:
             return _mesh(*source)
-    return from_array(_array(source))
+    return from_array(as_array(source))
 
 
 def _mesh(vertices: Source, faces: Source, normals: Source = None) -> Stored:
-    return from_arrays(_array(vertices), *(None if part is None else _array(part) for part in (faces, normals)))
+    return from_arrays(as_array(vertices), *(None if part is None else as_array(part) for part in (faces, normals)))
 
 
-def _array(source: Source) -> Numbers:
+def as_array(source: Source) -> Numbers:
     if hasattr(source, "detach"):  # a PyTorch tensor; NumPy lacks some of its float types
         source = source.detach().cpu()
         source = source.float() if source.is_floating_point() and source.element_size() < 4 else source

@@ -7,7 +7,7 @@ import numpy as np
 from chamfer_eval.errors import MalformedError
 from chamfer_eval.geometry import Occupancies
 from chamfer_eval.io.checks import Numbers, checked
-from chamfer_eval.io.files import reading
+from chamfer_eval.io.guards import reading
 from chamfer_eval.io.npy import from_array
 from chamfer_eval.io.npz import Archive
 

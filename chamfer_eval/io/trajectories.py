@@ -1,4 +1,4 @@
-"""Camera centres, from a Tanks and Temples `.log`, an array of poses, or a COLMAP model."""
+"""Cameras, from a Tanks and Temples `.log`, Replica's `traj.txt`, an array of poses, or a COLMAP model."""
 
 import re
 import struct
@@ -9,7 +9,7 @@ import numpy as np
 
 from chamfer_eval.arrays import Floats
 from chamfer_eval.errors import InputError, MalformedError
-from chamfer_eval.io.files import reading
+from chamfer_eval.io.guards import reading
 from chamfer_eval.io.npy import open_npy
 from chamfer_eval.io.text import parse_rows, read_text
 from chamfer_eval.paths import natural
@@ -46,6 +46,25 @@ def read_centres(path: Path, expected: int = 0) -> Floats:
             cause = "is cut, or not a trajectory: each camera takes a line of three integers, then a 4x4 matrix"
             raise MalformedError(cause, "Give a .log, an .npy of camera-to-world matrices, or a COLMAP model.")
         return rows.values.reshape(-1, 19)[:, [6, 10, 14]]
+
+
+def read_poses(path: Path) -> Floats:
+    """(k, 4, 4) matrices from camera to world."""
+    with reading(path):
+        if path.suffix.lower() == ".npy":
+            values = open_npy(path)
+        else:
+            rows = parse_rows(re.sub(r"#.*|[,;]", " ", read_text(path)))
+            values = rows.values if set(rows.widths) <= {4, 16} else np.empty(0)
+        if values.size and values.size % 16 == 0 and values.dtype.kind in "fiu" and np.isfinite(values).all():
+            poses = np.array(values, float).reshape(-1, 4, 4)
+            turns = poses[:, :3, :3]
+            if np.allclose(poses[:, 3], [0, 0, 0, 1]) and np.allclose(
+                turns @ turns.transpose(0, 2, 1), np.eye(3), atol=0.01
+            ):
+                return poses
+        remedy = "Give a camera-to-world matrix on each line, as 16 numbers row by row, or an (N, 4, 4) .npy."
+        raise MalformedError("is cut, or not a list of rigid poses", remedy)
 
 
 def _by_name(poses: dict[str, Floats], expected: int) -> Floats:

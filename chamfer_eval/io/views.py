@@ -8,7 +8,7 @@ import numpy as np
 
 from chamfer_eval.arrays import Bytes, Floats
 from chamfer_eval.errors import InputError, MalformedError
-from chamfer_eval.io.files import reading
+from chamfer_eval.io.guards import reading
 from chamfer_eval.io.images import opened
 from chamfer_eval.io.matrices import as_matrix
 from chamfer_eval.io.npz import Archive

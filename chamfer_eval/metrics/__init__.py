@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from chamfer_eval.errors import UsageError, suggest
-from chamfer_eval.metrics import hausdorff, one_sided
-from chamfer_eval.metrics.chamfer import CONVENTIONS
+from chamfer_eval.metrics import eth3d, hausdorff, one_sided
+from chamfer_eval.metrics.chamfer import CHAMFER_RMS, CONVENTIONS
 from chamfer_eval.metrics.dcd import DCD
 from chamfer_eval.metrics.emd import TRANSPORTS
 from chamfer_eval.metrics.fscore import SHARES, Threshold, shares
@@ -16,7 +16,16 @@ from chamfer_eval.metrics.normals import AGREEMENTS
 
 _FIXED = {
     metric.name: metric
-    for metric in (*CONVENTIONS, *one_sided.STATISTICS, *hausdorff.MAXIMA, *TRANSPORTS, DCD, IOU, *AGREEMENTS)
+    for metric in (
+        *CONVENTIONS,
+        CHAMFER_RMS,
+        *one_sided.STATISTICS,
+        *hausdorff.MAXIMA,
+        *TRANSPORTS,
+        DCD,
+        IOU,
+        *AGREEMENTS,
+    )
 }
 
 STANDARD = (
@@ -32,7 +41,8 @@ def catalogue() -> list[Metric]:
         *(one_sided.percentile(direction, 90) for direction in one_sided.DIRECTIONS),
         hausdorff.percentile(95),
     ]
-    return [*_FIXED.values(), *percentiles, *shares(Threshold(1, relative=True)).values()]
+    example = Threshold(1, relative=True)
+    return [*_FIXED.values(), *percentiles, *shares(example).values(), *eth3d.shares(example).values()]
 
 
 def find_metric(name: str) -> Metric:
@@ -42,6 +52,8 @@ def find_metric(name: str) -> Metric:
     family, at, threshold = name.partition("@")
     if at and family in SHARES:
         return shares(Threshold.parse(threshold))[family]
+    if at and family in eth3d.NAMES:
+        return eth3d.shares(Threshold.parse(threshold))[family]
     if (found := re.fullmatch(r"(\w+)_p(\d+(?:\.\d+)?)", name)) and (rank := float(found[2])) <= 100:
         if found[1] == "hausdorff":
             return hausdorff.percentile(rank)
@@ -62,7 +74,9 @@ def select_metrics(names: Iterable[str], thresholds: Sequence[Threshold], own: T
     """Each named metric once. A plain `fscore` is at the profile's own threshold, or else at each of `thresholds`."""
     metrics = []
     for name in names:
-        if name not in SHARES:
+        if name in eth3d.NAMES and thresholds:
+            metrics += [eth3d.shares(threshold)[name] for threshold in thresholds]
+        elif name not in SHARES:
             metrics.append(find_metric(name))
         elif own is not None:
             metrics.append(shares(own, named=False)[name])

@@ -1,5 +1,6 @@
 """The ways that papers turn two sets of distances into one Chamfer value."""
 
+import math
 from collections.abc import Callable
 from typing import Literal
 
@@ -13,6 +14,13 @@ def _convention(
     return Metric(name, formula, source, lambda pair: value(pair.accuracy, pair.completeness), power)
 
 
+CHAMFER_RMS = _convention(
+    "chamfer_rms",
+    "root of chamfer_sq",
+    "SHINE-Mapping's L2",
+    1,
+    lambda a, c: math.sqrt((a.mean_square + c.mean_square) / 2),
+)
 CONVENTIONS = [
     _convention(
         "chamfer_l1",

@@ -19,6 +19,7 @@ class Distances:
     measure: Callable[[Norm], Floats]
     cutoff: Cutoff | None = None
     stands_for: "Distances | None" = None  # for a sample of distances, whose count its sums are scaled to
+    for_shares: "Distances | None" = None  # if precision and recall see other points
 
     @cached_property
     def every(self) -> Floats:
@@ -64,9 +65,10 @@ class Distances:
         return _percentile(self.every, rank)
 
     def share_within(self, threshold: float, *, inclusive: bool = False) -> float:
-        if not len(self.every):
+        values = self.counted if self.cutoff and self.cutoff.shares else (self.for_shares or self).every
+        if not len(values):
             return math.nan
-        return int(np.count_nonzero(self.every <= threshold if inclusive else self.every < threshold)) / len(self.every)
+        return int(np.count_nonzero(values <= threshold if inclusive else values < threshold)) / len(values)
 
     def _cut(self, values: Floats) -> Floats:
         if self.cutoff is None or self.maximum < self.cutoff.limit:

@@ -40,7 +40,12 @@ def _subsample(cloud: Cloud, limit: int, count: int) -> Floats:
     return np.ascontiguousarray(points)
 
 
+def _total(pair: Comparison) -> float:
+    return pair.once(_transport)[0] * len(pair.pred.scored_rows)
+
+
 TRANSPORTS = [
+    Metric("emd_fan", "emd times pred's points", "Fan et al. 2017", _total, has_floor=False),
     Metric("emd", "mean matched distance", "Rubner; Fan et al.", lambda p: p.once(_transport)[0], has_floor=False),
     Metric("emd_bound", "exact emd is at least this", "Bertsekas", lambda p: p.once(_transport)[1], has_floor=False),
 ]

@@ -1,4 +1,4 @@
-"""Precision, recall and their harmonic mean, at a threshold. No cut-off applies."""
+"""Precision, recall and their harmonic mean, at a threshold."""
 
 import math
 from dataclasses import dataclass
@@ -36,6 +36,10 @@ class Threshold:
         return f"{self.value:g}{'%' * self.relative}"
 
 
+def harmonic_mean(p: float, r: float) -> float:
+    return 2 * p * r / (p + r) if p + r else 0.0
+
+
 def shares(threshold: Threshold, *, named: bool = True) -> dict[str, Metric]:
     """The three metrics, by their plain names. At a profile's own threshold, those are their names too."""
 
@@ -49,8 +53,7 @@ def shares(threshold: Threshold, *, named: bool = True) -> dict[str, Metric]:
         return pair.completeness.share_within(length(pair), inclusive=pair.rules.within == "<=")
 
     def fscore(pair: Comparison) -> float:
-        p, r = precision(pair), recall(pair)
-        return 2 * p * r / (p + r) if p + r else 0.0
+        return harmonic_mean(precision(pair), recall(pair))
 
     formulas = f"share of a within {threshold}", f"share of c within {threshold}", "2 P R / (P + R)"
     return {

@@ -58,6 +58,8 @@ AGREEMENTS = [
     _agreement("normal_accuracy", "mean |cos|, pred to gt", _ONET, lambda a, _: a.mean()),
     _agreement("normal_completeness", "mean |cos|, gt to pred", _ONET, lambda _, c: c.mean()),
     _agreement("normal_median", "median |cos|, both ways", "CUT3R", lambda a, c: (np.median(a) + np.median(c)) / 2),
+    _agreement("normal_accuracy_median", "median |cos|, pred to gt", "CUT3R", lambda a, _: np.median(a)),
+    _agreement("normal_completeness_median", "median |cos|, gt to pred", "CUT3R", lambda _, c: np.median(c)),
     _agreement("normal_loss", "mean 1 - |cos|, added", "PyTorch3D", lambda a, c: 2 - a.mean() - c.mean(), "lower"),
     Metric(
         "normal_signed", "mean cos, both ways", "Mesh R-CNN", _signed, 0, "higher", has_floor=False, needs="normals"

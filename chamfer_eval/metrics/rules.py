@@ -7,11 +7,12 @@ from msgspec import Meta, Struct
 Positive = Annotated[float, Meta(gt=0, le=1e30)]
 
 
-class Cutoff(Struct, frozen=True, forbid_unknown_fields=True):
+class Cutoff(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """Euclidean distances of `limit` or more are dropped, or count as `limit`."""
 
     limit: Positive
     rule: Literal["drop", "clamp"]
+    shares: bool = False  # whether precision or recall see the distances after it too
 
 
 class Measure(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -28,3 +29,7 @@ class Measure(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tru
     dcd_alpha: Positive = 1000.0
     dcd_lambda: Annotated[float, Meta(ge=0, le=10)] = 1.0
     dcd_non_reg: bool = False
+    zero_sums: Literal["scored", "shares-only"] = "scored"  # PoinTr takes points with x + y + z = 0 for padding
+    share_voxel: Positive = 0.01  # this and the beam are for ETH3D's shares
+    beam_radius: Positive = 0.001125
+    beam_degrees: Annotated[float, Meta(ge=0, le=45)] = 0.011

@@ -9,6 +9,7 @@ import msgspec
 from chamfer_eval.errors import some
 from chamfer_eval.metrics import stored_metric
 from chamfer_eval.output.csv import csv_lines
+from chamfer_eval.output.published import published_sheets
 from chamfer_eval.output.sheet import Bold, Sheet
 from chamfer_eval.output.table import number, unit_of
 from chamfer_eval.result import to_json
@@ -40,28 +41,12 @@ def run_sheets(run: Run, items: Iterable[Item]) -> list[Sheet]:
     """The headline by item or by class, if they are few; then every mean."""
     summary = run.summary
     headline = [name for name in summary.metrics if name in run.headline] or list(summary.metrics)[:1]
-    sheets, star = [], "" if summary.complete else "*"
+    star = "" if summary.complete else "*"
     if run.is_pair:
         rows = [[name, _unit(name, run), _cell(summary.metrics, name), _floor(run, name)] for name in summary.metrics]
         return [Sheet(run.title, ["metric", "unit", "value", "floor"], rows, [run.signature or ""], words=2)]
 
-    if len(summary.classes) > 1:
-        rows = [
-            [
-                kind or "(none)",
-                f"{group.ok} of {group.expected}",
-                *(_cell(group.metrics, name) + "*" * (group.ok < group.expected) for name in headline),
-            ]
-            for kind, group in summary.classes.items()
-        ]
-        sheets += [Sheet("", ["class", "items", *headline], rows)] * (len(rows) <= 2 * _MOST_ROWS)
-    elif summary.ok + summary.failed + summary.missing <= _MOST_ROWS:
-        rows = [
-            [item.id, *(_cell(item.metrics, name) if item.status == "ok" else item.status for name in headline)]
-            for item in items
-        ]
-        sheets.append(Sheet("", ["item", *headline], rows))
-
+    sheets = _by_group(run, items, headline) + published_sheets(run.labels, [(f"as published{star}", summary.metrics)])
     rows = []
     for name in summary.metrics:
         mean = _cell(summary.metrics, name) + star
@@ -82,6 +67,27 @@ def run_sheets(run: Run, items: Iterable[Item]) -> list[Sheet]:
         Sheet("", ["metric", "unit", f"mean of {summary.ok:,}{star}", "median", "std", "floor"], rows, notes, words=2)
     )
     return [replace(sheets[0], title=run.title), *sheets[1:]]
+
+
+def _by_group(run: Run, items: Iterable[Item], headline: list[str]) -> list[Sheet]:
+    summary = run.summary
+    if len(summary.classes) > 1:
+        rows = [
+            [
+                kind or "(none)",
+                f"{group.ok} of {group.expected}",
+                *(_cell(group.metrics, name) + "*" * (group.ok < group.expected) for name in headline),
+            ]
+            for kind, group in summary.classes.items()
+        ]
+        return [Sheet("", ["class", "items", *headline], rows)] * (len(rows) <= 2 * _MOST_ROWS)
+    if summary.ok + summary.failed + summary.missing > _MOST_ROWS:
+        return []
+    rows = [
+        [item.id, *(_cell(item.metrics, name) if item.status == "ok" else item.status for name in headline)]
+        for item in items
+    ]
+    return [Sheet("", ["item", *headline], rows)]
 
 
 def run_warnings(run: Run, items: Iterable[Item]) -> Iterator[str]:

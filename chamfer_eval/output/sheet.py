@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from rich.console import Group, RenderableType
 from rich.table import Column
 
-from chamfer_eval.output.table import ruled_table
+from chamfer_eval.output.rulings import ruled_table
 from chamfer_eval.output.text import plain, printable
 
 _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {"[": "{[}", "]": "{]}", "*": "{*}"}

@@ -1,15 +1,15 @@
 """A result for a reader: the headline first, each value beside its floor, and the recipe below."""
 
-from collections.abc import Iterable
 from itertools import groupby
 
-from rich import box
 from rich.console import Group, RenderableType
 from rich.table import Column, Table
 
 from chamfer_eval.metrics import find_metric
 from chamfer_eval.metrics.fscore import SHARES, Threshold, shares
 from chamfer_eval.metrics.metric import Metric
+from chamfer_eval.output.published import is_a_row, published_sheets
+from chamfer_eval.output.rulings import fields, ruled_table
 from chamfer_eval.output.text import plain
 from chamfer_eval.result import Input, Result, Tally
 from chamfer_eval.steps.state import Fit
@@ -20,19 +20,6 @@ _FIDELITY = {
     "ours": "no benchmark's own recipe",
 }
 _NORMALS = {"faces": "from its faces", "file": "as stored", "estimated": "estimated from 30 neighbours"}
-
-
-def ruled_table(*columns: Column | str) -> Table:
-    return Table(
-        *columns, box=box.HORIZONTALS, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0), border_style="dim"
-    )
-
-
-def fields(rows: Iterable[tuple[str, object]]) -> Table:
-    grid = Table.grid(Column(style="dim", no_wrap=True), Column(overflow="fold"), padding=(0, 2))
-    for name, value in rows:
-        grid.add_row(plain(name), plain(value))
-    return grid
 
 
 def result_table(result: Result) -> RenderableType:
@@ -50,7 +37,10 @@ def result_table(result: Result) -> RenderableType:
         notes.insert(0, ("floor", "what a perfect surface would score at this spacing of points"))
     signature = plain(result.signature, "cyan")
     signature.overflow = "fold"
-    return Group(plain(result.title, "bold"), fields(inputs), "", _metrics(result), "", fields(notes), signature)
+    published = [sheet.terminal() for sheet in published_sheets(result.labels, [("as published", result.metrics)])]
+    return Group(
+        plain(result.title, "bold"), fields(inputs), *published, "", _metrics(result), "", fields(notes), signature
+    )
 
 
 def _input(role: str, source: Input, tally: Tally) -> list[tuple[str, str]]:
@@ -74,7 +64,7 @@ def _fit(fit: Fit, unit: str) -> str:
 
 
 def _metrics(result: Result) -> Table:
-    headline, labels = result.headline, result.profile.get("report", {}).get("labels", {})
+    headline, labels = result.headline, {} if is_a_row(result.labels) else result.labels
     table = ruled_table(
         Column("metric", overflow="fold"),
         Column("value", justify="right", no_wrap=True),
@@ -105,7 +95,7 @@ def _metric(name: str, result: Result) -> Metric:
 
 
 def unit_of(metric: Metric, length: str) -> str:
-    return ("", length, f"{length}²")[metric.power]
+    return ("", length, f"{length}²" if length.isalpha() else f"({length})²")[metric.power]
 
 
 def number(value: float, metric: Metric, digits: int) -> str:

@@ -19,7 +19,8 @@ class _Section(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
 class Report(_Section, frozen=True):
     headline: tuple[str, ...] = ("chamfer_l1",)
     thresholds: tuple[float | str, ...] = ()
-    labels: dict[str, str] = {}  # a paper's word for a metric
+    labels: dict[str, str] = {}  # a paper's word for a metric, which may end in its multiplier, as in "CD x1000"
+    also: tuple[str, ...] = ()  # metrics besides the headline, the labelled ones and the standard list
     mean_by: MeanRule = "instance"  # in a batch; a class is the first folder of an item's id
     metrics: tuple[str, ...] | None = None  # in place of the headline and the standard list
 
@@ -32,6 +33,7 @@ class Profile(_Section, frozen=True):
     fidelity: Fidelity = "ours"
     unit: str = FILE_UNITS
     dataset: str | None = None
+    inputs: Literal["shapes", "outlines", "point-maps"] = "shapes"
     wrong_frame: Literal["hint", "refuse"] = "hint"
     if_normalized: str = ""  # the remedy for a prediction that looks normalised
     steps: tuple[AnyStep, ...] = ()

@@ -6,7 +6,9 @@ from chamfer_eval.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from chamfer_eval.spatial.auction import transport as transport
+    from chamfer_eval.spatial.beams import follow_beams as follow_beams
     from chamfer_eval.spatial.enclosure import inside as inside
+    from chamfer_eval.spatial.frusta import in_any_view as in_any_view
     from chamfer_eval.spatial.jit import on_compile as on_compile
     from chamfer_eval.spatial.lattice import fill_lattice as fill_lattice
     from chamfer_eval.spatial.lattice import lattice_counts as lattice_counts
@@ -20,13 +22,17 @@ if TYPE_CHECKING:
     from chamfer_eval.spatial.triangles import Triangles as Triangles
     from chamfer_eval.spatial.triangles import index_triangles as index_triangles
     from chamfer_eval.spatial.triangles import nearest_triangles as nearest_triangles
+    from chamfer_eval.spatial.voxel import sum_of_shares as sum_of_shares
     from chamfer_eval.spatial.voxel import voxel_means as voxel_means
+    from chamfer_eval.spatial.voxel import voxel_numbers as voxel_numbers
 else:
     __getattr__ = lazy_exports(
         __name__,
         {
             "auction": ["transport"],
+            "beams": ["follow_beams"],
             "enclosure": ["inside"],
+            "frusta": ["in_any_view"],
             "jit": ["on_compile"],
             "lattice": ["fill_lattice", "lattice_counts"],
             "nearest": ["Matches", "search"],
@@ -34,6 +40,6 @@ else:
             "thinning": ["thin"],
             "tree": ["Tree", "build_tree"],
             "triangles": ["Triangles", "index_triangles", "nearest_triangles"],
-            "voxel": ["voxel_means"],
+            "voxel": ["sum_of_shares", "voxel_means", "voxel_numbers"],
         },
     )

@@ -28,6 +28,7 @@ class Global(Alignment, frozen=True, kw_only=True, tag="global"):
     """From any pose: a search over rotations, then feature matching if that leaves much unexplained, then ICP."""
 
     scale: bool = True
+    features: bool = True  # without them, the outcome does not depend on which extras are installed
 
     def apply(self, state: State) -> State:
         source, target = _surfaces(state)
@@ -35,7 +36,7 @@ class Global(Alignment, frozen=True, kw_only=True, tag="global"):
         clean = clean if min(surface.ball[1] for surface in clean) > 0 else (source, target)
         pose, note = search_rotations(*clean, state.dimensions, scale=self.scale), "rotation search"
         advice = "check the result's transform"
-        if state.dimensions == 3 and is_loose(*clean, pose):
+        if self.features and state.dimensions == 3 and is_loose(*clean, pose):
             try:
                 matched = match_features(*clean, pose, state.random(state.pred, "features"), scale=self.scale)
             except ImportError:

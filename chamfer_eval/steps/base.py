@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, Self
 
 from msgspec import Meta, Struct
 
@@ -31,6 +31,10 @@ class Step(Struct, frozen=True, kw_only=True, tag_field="step", forbid_unknown_f
         if not state.pred.scored_count:
             raise MisfitError(f"step {self.id!r} leaves none of it")
         return state
+
+    def located(self, gt: Path) -> Self:
+        """With any companion file that the ground truth's path reveals."""
+        return self
 
     def files(self) -> list[Path]:
         """What it will read. A missing one is best refused here, before the work."""

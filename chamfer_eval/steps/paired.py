@@ -14,6 +14,7 @@ class Paired(Alignment, frozen=True, kw_only=True, tag="paired"):
     """Umeyama's fit between the rows of the two files."""
 
     scale: bool = True
+    certain: bool = False  # that the rows correspond, however poorly they fit
 
     def register(self, state: State) -> tuple[Registration, str]:
         pred, gt = (_finite_rows(side) for side in state.sides)
@@ -25,7 +26,9 @@ class Paired(Alignment, frozen=True, kw_only=True, tag="paired"):
             raise InputError(state.pred.name, "has too few distinct finite rows to fix a pose", "Leave out --align.")
         matrix = fit_similarity(source[:, : state.dimensions], target[:, : state.dimensions], scale=self.scale)
         errors = np.square(apply(matrix, source) - target).sum(axis=1)
-        if errors.mean() > 0.75 * target.var(axis=0).sum():  # the fit would shrink it to under half
+        if (
+            not self.certain and errors.mean() > 0.75 * target.var(axis=0).sum()
+        ):  # the fit would shrink it to under half
             remedy = "Its rows do not seem to correspond to the ground truth's; use --align icp or global."
             raise InputError(state.pred.name, "is hardly nearer to its paired rows than their centroid is", remedy)
         return Registration(matrix, len(source) / len(pred), float(np.sqrt(errors.mean())), None, 0), "paired rows"

@@ -1,4 +1,4 @@
-"""Changes of unit, and the check that the unit suits the profile."""
+"""Changes of unit, and the checks that the unit suits the profile."""
 
 from typing import ClassVar
 
@@ -28,6 +28,23 @@ class Scale(Step, frozen=True, kw_only=True, tag="scale"):
     @property
     def moves_gt(self) -> bool:
         return self.side != "pred"
+
+
+class ExpectSize(Step, frozen=True, kw_only=True, tag="expect-size"):
+    """Warn of a ground truth whose longest edge does not suit the profile's lengths."""
+
+    least: Positive
+    most: Positive
+
+    IS_CHECK: ClassVar = True
+
+    def apply(self, state: State) -> State:
+        if self.least <= (edge := state.gt.geometry.box.longest_edge) <= self.most:
+            return state
+        return state.warning(
+            f"{state.gt.name} is {edge:.3g} across, but this profile's lengths are meant for {self.least:g} to "
+            f"{self.most:g} {state.unit}; --scale and --gt-scale change the unit"
+        )
 
 
 class CheckSize(Step, frozen=True, kw_only=True, tag="check-size"):
