@@ -5,7 +5,9 @@ from collections.abc import Iterator
 
 from chamfer_eval.geometry import MAX_POINTS
 from chamfer_eval.metrics.comparison import Comparison
+from chamfer_eval.metrics.emd import emd_sizes
 from chamfer_eval.metrics.metric import Metric
+from chamfer_eval.metrics.normals import normal_source
 from chamfer_eval.steps.state import Side, State
 
 _AT_FLOOR = 0.8, 1.1  # a distance between these multiples of its floor cannot be told from it
@@ -23,6 +25,13 @@ def advice(
             f"dcd suits shapes of about unit size, and this one is {ideal.gt_edge:.3g} across; "
             "pass --normalize cube, or set measure.dcd_alpha"
         )
+    if any(name.startswith("emd") for name in values):
+        sizes, whole = emd_sizes(ideal), tuple(side.scored_count for side in state.sides)
+        if sizes != whole:
+            yield f"emd is between subsamples of {sizes[0]:,} and {sizes[1]:,} points; see measure.emd_points"
+    for cloud in (ideal.pred, ideal.gt) if any(metric.needs == "normals" for metric in metrics) else ():
+        if len(cloud.points) < 300 and normal_source(cloud, ideal.rules) == "estimated":
+            yield f"{cloud.name} has only {len(cloud.points)} points, so normals from 30 neighbours are rough at best"
     yield from _on_the_floor(metrics, values, floors, ideal, state)
 
 

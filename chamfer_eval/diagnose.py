@@ -17,6 +17,8 @@ _ALMOST_NOTHING = 0.05
 def check_frame(state: State, pair: Comparison, recipe: Recipe) -> list[str]:
     """Refuse a prepared pair whose frames plainly differ, or return a hint, as the profile says."""
     refusing = recipe.profile.wrong_frame == "refuse"
+    if state.pred.geometry.kind == "contour" and not refusing:  # in one image, a shift is the error itself
+        return []
     if not refusing and min(len(side.points) for side in state.sides) < FEWEST_POINTS:
         return []
     pred, gt = (Surface(cloud.points, cloud.tree) for cloud in (pair.pred, pair.gt))

@@ -71,7 +71,9 @@ def find_pose(
         angles: The least and the greatest turn, in degrees.
         scales: The least and the greatest scale.
     """
-    if not (len(angles) == len(scales) == 2 and angles[0] <= angles[1] and 0 < scales[0] <= scales[1] < np.inf):
+    if not (
+        np.shape(angles) == np.shape(scales) == (2,) and angles[0] <= angles[1] and 0 < scales[0] <= scales[1] < np.inf
+    ):
         raise UsageError(
             "angles and scales", "are not two ranges", "Give each as (least, greatest), with scales above 0."
         )
@@ -169,6 +171,7 @@ def _flags(edges: ArrayLike) -> Flags:
 
 def _complex(points: ArrayLike) -> Floats:
     array = np.asarray(points, float)
+    array = array[:, 0] if array.shape[1:] == (1, 2) else array  # as OpenCV has them
     if array.ndim != 2 or array.shape[1] != 2 or not array.size or not np.isfinite(array).all():
         raise InputError("points", f"has shape {array.shape}, or is not finite", "Give an (N, 2) array of (x, y).")
     return np.asarray(array[:, 0] + 1j * array[:, 1])

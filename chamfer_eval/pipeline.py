@@ -9,9 +9,9 @@ from chamfer_eval.datasets import DATASETS
 from chamfer_eval.diagnose import check_frame, refusal
 from chamfer_eval.errors import MisfitError
 from chamfer_eval.geometry import Geometry
-from chamfer_eval.io import Source, path_of, read_pair
+from chamfer_eval.io import Source, path_of
 from chamfer_eval.io.occupancies import read_occupancies
-from chamfer_eval.io.pointmaps import read_point_maps
+from chamfer_eval.io.pairs import read_pair
 from chamfer_eval.measure import compare, measure
 from chamfer_eval.options import Align, Distance, Listing, Normalization, Options, PathLike
 from chamfer_eval.recipe import Recipe
@@ -129,10 +129,8 @@ def run(pred: Source, gt: Source, recipe: Recipe, progress: Progress) -> Result:
 
 def _read(pred: Source, gt: Source, recipe: Recipe) -> tuple[State, dict[Role, Input]]:
     normals = any(metric.needs == "normals" for metric in recipe.metrics)
-    if recipe.profile.inputs == "point-maps":
-        pair = read_point_maps(pred, gt, recipe.options.masks)
-    else:
-        pair = read_pair(pred, gt, recipe.options.canvas, normals=normals)
+    options = recipe.options
+    pair = read_pair(pred, gt, recipe.profile.inputs, normals=normals, canvas=options.canvas, mask=options.masks)
     geometries = dict(zip(ROLES, pair, strict=True))
     sides = [Side.of(role, geometry) for role, geometry in geometries.items()]
     warnings = tuple(f"{side.name}: {warning}" for side in sides for warning in side.geometry.warnings)

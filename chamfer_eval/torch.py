@@ -60,6 +60,7 @@ def chamfer_loss(
         abs_cosine: Whether opposite normals agree.
     """
     first, second = _batch("x", x, x_lengths, x_normals), _batch("y", y, y_lengths, y_normals)
+    weights = None if weights is None else torch.as_tensor(weights, device=first.points.device)
     has_normals = first.normals is not None and second.normals is not None
     _check(first, second, weights, batch_reduction, point_reduction, norm)
     directions = [(first, second), (second, first)][: 2 - bool(single_directional)]

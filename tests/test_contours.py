@@ -85,9 +85,19 @@ def test_masks_as_people_save_them_give_one_outline(tmp_path):
     for name, image in images.items():
         image.save(tmp_path / name)
         assert gap(tmp_path / name, rectangle(24, 16, 119, 79)) < 1e-12, name
+    for name in ("again.jpg", "lossy.webp"):
+        grey.rotate(20).save(tmp_path / name)
+        assert gap(np.asarray(Image.open(tmp_path / name)), np.asarray(grey.rotate(20))) <= 1
     grey.filter(ImageFilter.BoxBlur(1)).save(tmp_path / "soft.png")
     assert gap(tmp_path / "soft.png", mask) <= 1
     assert gap(mask.astype(np.uint8) * 255, mask) < 1e-12
+
+
+def test_thin_labels_and_many_labels_are_foreground():
+    thin = filled(20, 20, 60, 60) * 255 + filled(10, 80, 190, 82) * 100
+    many = np.kron(np.arange(400).reshape(20, 20), np.pad(np.ones((4, 4), int), 1))
+    for labels in (thin, many, thin[None], thin[..., None]):
+        assert gap(labels, labels.squeeze() > 0) == 0
 
 
 def test_yolo_labels_are_scaled_by_the_mask_the_image_or_the_option(tmp_path):
@@ -99,6 +109,8 @@ def test_yolo_labels_are_scaled_by_the_mask_the_image_or_the_option(tmp_path):
     (pred := tmp_path / "a.txt").write_text(label(*shapes, end=" 0.87"))
     assert gap(pred, gt) < 1e-12
     assert gap(pred, filled(20, 10, 60, 50) | filled(100, 20, 180, 90)) < 1e-12
+    (tracked := tmp_path / "b.txt").write_text(label(shapes[0], end=" 0.9 1") + label(shapes[1], end=" 0.8 2"))
+    assert gap(tracked, gt) < 1e-12
     assert gap(pred, shapes, image_size=(200, 100)) < 1e-12
     with pytest.raises(ce.InputError, match="--image-size"):
         gap(pred, shapes)
@@ -108,6 +120,7 @@ def test_what_would_score_wrongly_is_refused(tmp_path, rng):
     square, ring = rectangle(0, 0, 9, 9), np.argwhere(filled(10, 10, 50, 50) & ~filled(11, 11, 49, 49))
     Image.fromarray(rng.integers(256, size=(40, 40), dtype=np.uint8)).save(tmp_path / "photo.png")
     (tmp_path / "cut.txt").write_text(label(square, square)[:-5])
+    (tmp_path / "boxes.txt").write_text("0 0.5 0.5 0.2 0.2\n")
     for pred, gt, cause in [
         (ring, square, "not in order"),
         (rng.permutation(ring), square, "not in order"),
@@ -115,6 +128,7 @@ def test_what_would_score_wrongly_is_refused(tmp_path, rng):
         (filled(1, 1, 5, 5), filled(1, 1, 5, 5, (50, 100)), "different sizes"),
         (tmp_path / "photo.png", square, "photograph"),
         (tmp_path / "cut.txt", square, "may be cut"),
+        (tmp_path / "boxes.txt", square, "of boxes"),
         (np.eye(3), np.eye(3), "not an outline in 2D"),
     ]:
         with pytest.raises(ce.InputError, match=cause):
@@ -127,5 +141,13 @@ def test_a_batch_pairs_labels_with_masks(shell, tmp_path):
     for shift in (2, 4):
         (tmp_path / f"pred/{shift}.txt").write_text(label(rectangle(20, 10, 60 + shift, 50)))
         Image.fromarray(filled(20, 10, 60, 50)).save(tmp_path / f"gt/{shift}.png")
+    (tmp_path / "gt/classes.txt").write_text("cat\n")
+    (tmp_path / "gt/background.txt").touch()
     arguments = tmp_path / "pred", tmp_path / "gt", "--profile", "contour", "--out", tmp_path / "run", "--json", "-"
-    assert json.loads(shell("batch", *arguments)[1])["summary"]["metrics"]["hausdorff"] == pytest.approx(3, abs=0.01)
+    summary = json.loads(shell("batch", *arguments)[1])["summary"]
+    assert (summary["complete"], summary["metrics"]["hausdorff"]) == (True, pytest.approx(3, abs=0.01))
+
+
+def test_a_table_of_points_is_not_taken_for_a_label(tmp_path, rng):
+    (file := tmp_path / "plane.txt").write_text("".join(f"0 {y:.4f} {z:.4f} 1 0 0 1\n" for y, z in rng.random((9, 2))))
+    assert ce.load(file).points.shape == (9, 3)

@@ -66,7 +66,7 @@ def test_the_tree_finds_what_trying_every_triangle_does(rng):
 def test_a_mesh_against_itself_scores_zero_and_has_no_floor(rng):
     mesh = Blob.random(1.0, rng).mesh(0.2)
     result = ce.evaluate(mesh, mesh, distance="surface", samples=5000)
-    assert result.metrics["hausdorff"] < 1e-15
+    assert result.metrics["hausdorff"] == 0
     assert (result.floor["chamfer_l1"], result.floor["fscore@1%"], result.warnings) == (0, 1, [])
     assert "|distance:surface|" in result.signature
 

@@ -37,10 +37,10 @@ def geometry_files(root: Path, other: Path, *, images: bool) -> list[str]:
 
 
 def _wholes(names: list[str]) -> list[str]:
-    """Without hidden files, and without those that only go with another: ETH3D's scans, and stored occupancies."""
+    """Without hidden files, and without those that only go with another: scans, occupancies and names of classes."""
     if "scan_alignment.mlp" in names:
         return ["scan_alignment.mlp"]
-    parts = ["points.npz"] if "pointcloud.npz" in names else []
+    parts = ["classes.txt", *["points.npz"] * ("pointcloud.npz" in names)]
     return [name for name in names if name[0] != "." and name not in parts and not name.lower().endswith(".mlp")]
 
 

@@ -84,6 +84,12 @@ def pair_folders(
 ) -> Pairing:
     """By the benchmark's scenes if the ground truths are some, or else by relative path."""
     preds, gts = geometry_files(results, gt_root, images=images), geometry_files(gt_root, results, images=images)
+    if images:  # an empty label marks an image with nothing in it
+        gts = [
+            path
+            for path in gts
+            if not (path.endswith(".txt") and (gt_root / path).is_file() and not (gt_root / path).stat().st_size)
+        ]
     pred_side = partial(_group, results, "--pattern", bool(pattern), preds if pattern else without_logs(preds, gts))
     gt_side = partial(
         _group, gt_root, "--gt-pattern", bool(gt_pattern), gts if gt_pattern else without_logs(gts, preds)

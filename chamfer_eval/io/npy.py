@@ -8,7 +8,6 @@ import numpy as np
 
 from chamfer_eval.errors import MalformedError
 from chamfer_eval.io.checks import Numbers, Stored
-from chamfer_eval.io.outlines import from_mask
 
 PICKLED = "holds a pickled object, which is unsafe to load", "Save the (N, 3) array alone."
 
@@ -32,23 +31,17 @@ def open_npy(path: Path) -> Numbers:
     return np.asarray(array)
 
 
-def is_mask(array: Numbers) -> bool:
-    """Booleans, or an image of zeros and one other value that is too wide for a table of points."""
-    if array.ndim != 2 or array.dtype.kind not in "bfiu" or not array.size:
-        return False
-    return array.dtype == bool or (min(array.shape) > _MAX_COLUMNS and np.isin(array, (0, array.max())).all().item())
-
-
 def from_array(array: Numbers) -> Stored:
     """Points from the first columns, and normals from the next three if those have unit length."""
     if {"x", "y", "z"} <= set(fields := array.dtype.names or ()):
         names = [name for name in ("x", "y", "z", "nx", "ny", "nz") if name in fields]
         if all(array.dtype[name].kind in "fiu" for name in names):
             array = np.stack([array[name] for name in names], axis=-1)
-    if is_mask(array):
-        return from_mask(array != 0)
     if array.dtype.kind not in "fiu":
-        raise MalformedError(f"holds values of type {array.dtype}, not numbers", "Give an (N, 3) array of floats.")
+        raise MalformedError(
+            f"holds values of type {array.dtype}, not numbers",
+            "Give an (N, 3) array of floats; or, for a mask, use --profile contour.",
+        )
     table = array[0] if array.ndim == 3 and len(array) == 1 else array
     if table.shape == (0,):
         table = table.reshape(0, 3)

@@ -14,12 +14,9 @@ from chamfer_eval.geometry import Geometry
 from chamfer_eval.io.checks import Numbers, Stored, checked
 from chamfer_eval.io.files import load
 from chamfer_eval.io.npy import from_array, from_arrays
-from chamfer_eval.io.outlines import from_polygons
-from chamfer_eval.io.yolo import in_pixels
 
 Source: TypeAlias = Any
-"""A path, an (N, 3) or (N, 2) array or tensor, `(vertices, faces)`, a `Geometry`, a trimesh or Open3D object, a
-list of (N, 2) polygons, or a boolean mask."""
+"""A path, an (N, 3) or (N, 2) array or tensor, `(vertices, faces)`, a `Geometry`, or a trimesh or Open3D object."""
 
 
 def path_of(source: Source) -> Path | None:
@@ -65,11 +62,8 @@ def _unpack(source: Source) -> Stored:
         return _mesh(source.vertices, source.faces if hasattr(source, "faces") else getattr(source, "triangles", None))
     if hasattr(source, "points"):
         return from_arrays(as_array(source.points), None, as_array(getattr(source, "normals", ())))
-    if isinstance(source, tuple | list) and source and as_array(source[0]).ndim > 1:
-        if all(as_array(part).shape[1:] in ((2,), (1, 2)) for part in source):  # as Ultralytics and OpenCV give them
-            return from_polygons([as_array(part).reshape(-1, 2) for part in source])
-        if len(source) == 2:
-            return _mesh(*source)
+    if isinstance(source, tuple | list) and len(source) == 2 and as_array(source[0]).ndim > 1:
+        return _mesh(*source)
     return from_array(as_array(source))
 
 
@@ -87,12 +81,6 @@ def as_array(source: Source) -> Numbers:
         return np.asarray(source)
     except (ValueError, TypeError) as error:
         raise MalformedError(f"is not an array ({error})", "Give an (N, 3) array, or (vertices, faces).") from None
-
-
-def read_pair(pred: Source, gt: Source, canvas: tuple[int, int] | None, *, normals: bool) -> tuple[Geometry, Geometry]:
-    first, second = as_geometry(pred, "pred", normals=normals), as_geometry(gt, "gt", normals=normals)
-    require_same_dimensions(first, second, ("pred", "gt"))
-    return in_pixels(first, second, canvas)
 
 
 def require_same_dimensions(first: Geometry, second: Geometry, names: tuple[str, str]) -> None:

@@ -10,14 +10,14 @@ from chamfer_eval.io.checks import Numbers, Stored, require_count
 from chamfer_eval.io.colmap import is_colmap_points, read_colmap_points
 from chamfer_eval.io.table_layout import NAME_THEM, Layout, find_layout, is_comment, is_count, is_number, split
 from chamfer_eval.io.text import NUMBER, read_text
-from chamfer_eval.io.yolo import is_yolo, read_yolo
+from chamfer_eval.io.yolo import is_plainly_yolo, read_yolo
 
 
 def read_table(path: Path) -> Stored:
     text = read_text(path)
     if is_colmap_points(path, text):
         return read_colmap_points(text)
-    if path.suffix.lower() == ".txt" and is_yolo(text):
+    if path.suffix.lower() == ".txt" and is_plainly_yolo(text):
         return read_yolo(text, path)
     lines = text.split("\n")
     layout = find_layout(lines)

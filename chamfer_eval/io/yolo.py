@@ -14,28 +14,45 @@ from chamfer_eval.io.outlines import from_polygons
 from chamfer_eval.io.text import parse_rows
 
 _UNKNOWN = 1, 1
-_SHARE = r"[ \t]+(?:-?0|1|-?0?\.\d+|1\.0\d*|-?\d(?:\.\d+)?e-\d+)"
-_LINE = re.compile(rf"[ \t]*\d+(?:{_SHARE}){{6,}}[ \t]*")
+_LINE = re.compile(r"[ \t]*\d+(?:\.0*)?(?:[ \t]+[-+.\de]+){4,}[ \t]*")
 _TURNED = 5, 6, 7, 8  # EXIF orientations that swap the width and the height
 
 
-def is_yolo(text: str) -> bool:
-    lines = [line for line in text[:1_000_000].split("\n")[:100] if line.strip()]
-    return bool(lines) and "." in lines[0] and all(_LINE.fullmatch(line) for line in lines[:-1] or lines)
+def could_be_yolo(text: str) -> bool:
+    return bool(_LINE.fullmatch(text.lstrip()[:1_000_000].partition("\n")[0]))
+
+
+def is_plainly_yolo(text: str) -> bool:
+    """A few lines of shares, each wider than a table of points usually is."""
+    if not could_be_yolo(text) or text.count("\n") > 1000:
+        return False
+    rows = [line.split() for line in text.splitlines() if line.strip()]
+    are_shares = all(re.fullmatch(r"0|1|0\.\d+|1\.0+|\S+e-\d+", word) for row in rows for word in row[1:-1])
+    return are_shares and len(rows[0]) > 8 and "." in text and (len(rows) < 20 or len(set(map(len, rows))) > 1)
 
 
 def read_yolo(text: str, path: Path) -> Stored:
-    """A number left over at the end of every line is a confidence."""
+    """A line may end in a confidence, a track's number, or both."""
     rows = parse_rows(text)
-    if (
-        rows.widths.min() < 7
-        or np.ptp(rows.widths % 2)
-        or np.abs(np.delete(rows.values, rows.starts) - 0.5).max() > 0.6
-    ):
+    if rows.widths.max() < 7:
+        raise MalformedError("is a YOLO label of boxes, not of polygons", "Give the labels of a segmentation model.")
+    lasts = rows.values[rows.starts + rows.widths - 1]
+    is_tracked = bool((lasts % 1 == 0).all() and lasts.max() > 1)
+    sizes = (rows.widths - 1 - is_tracked) // 2
+    polygons = [
+        rows.values[at + 1 : at + 1 + 2 * size].reshape(-1, 2) for at, size in zip(rows.starts, sizes, strict=True)
+    ]
+    if sizes.min() < 3 or np.ptp(rows.widths % 2):
         raise MalformedError("is a YOLO label with a line that is not a class and three or more points; it may be cut")
+    if max(np.abs(polygon - 0.5).max() for polygon in polygons) > 1:
+        raise MalformedError(
+            "is like a YOLO label, but its points are not from 0 to 1", "Divide them by the image's size."
+        )
     canvas = _size(image) if (image := image_of(path)) else _UNKNOWN
-    spans = zip(rows.starts + 1, (rows.widths - 1) // 2, strict=True)
-    return from_polygons([rows.values[at : at + 2 * size].reshape(-1, 2) * canvas for at, size in spans], canvas)
+    stored = from_polygons([polygon * canvas for polygon in polygons], canvas)
+    if len(rows) == 1 and lasts[0] == 1 and rows.widths[0] % 2:
+        return replace(stored, warnings=("its last two numbers are read as a vertex, not as a confidence and a track",))
+    return stored
 
 
 def image_of(label: Path) -> Path | None:

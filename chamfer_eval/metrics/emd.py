@@ -13,12 +13,16 @@ EXACT_POINTS = 2048
 _EXACT = 1e-9
 
 
+def emd_sizes(pair: Comparison) -> tuple[int, ...]:
+    """A subsample is a multiple of the other side's size: whole masses move several times faster than split ones."""
+    sizes, limit = (len(pair.pred.scored_rows), len(pair.gt.scored_rows)), pair.rules.emd_points
+    fewer = min(*sizes, limit)
+    return tuple(size if size <= limit else limit // fewer * fewer for size in sizes)
+
+
 def _transport(pair: Comparison) -> tuple[float, float]:
     """A plan's cost, and a cost that no plan is under."""
-    limit = pair.rules.emd_points
-    fewer = min(len(pair.pred.scored_rows), len(pair.gt.scored_rows), limit)
-    # A subsample is a multiple of the other side's size, since whole masses move several times faster than split ones.
-    pred, gt = (_subsample(cloud, limit, limit // fewer * fewer) for cloud in (pair.pred, pair.gt))
+    pred, gt = map(_subsample, (pair.pred, pair.gt), emd_sizes(pair))
     is_small = max(len(pred), len(gt)) <= EXACT_POINTS
     if is_small and len(pred) == len(gt):
         from scipy.optimize import linear_sum_assignment
@@ -33,9 +37,9 @@ def _transport(pair: Comparison) -> tuple[float, float]:
     return cost, bound
 
 
-def _subsample(cloud: Cloud, limit: int, count: int) -> Floats:
+def _subsample(cloud: Cloud, count: int) -> Floats:
     points = cloud.queries.T
-    if len(points) > limit:
+    if len(points) > count:
         points = points[cloud.random("emd").choice(len(points), count, replace=False)]
     return np.ascontiguousarray(points)
 

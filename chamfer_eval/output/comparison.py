@@ -53,6 +53,8 @@ def comparison_notes(comparison: Comparison) -> Iterator[str]:
     for method in comparison.methods:
         if not method.summary.complete:
             yield f"* The mean of {method.label} is incomplete: {method.summary.coverage}."
+        elif method.mean is None:
+            yield f"{method.label} has no mean: the metric is undefined for an item, whose warning says why."
     if any(gap.interval for gap in gaps):
         yield "In brackets: the gap's 95% interval, by a paired bootstrap over the items."
     if any(gap.below_floor for gap in gaps):

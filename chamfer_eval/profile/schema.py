@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from chamfer_eval.io.pairs import Inputs
 from chamfer_eval.metrics.rules import Measure
 from chamfer_eval.steps import AnyStep
 
@@ -33,7 +34,7 @@ class Profile(_Section, frozen=True):
     fidelity: Fidelity = "ours"
     unit: str = FILE_UNITS
     dataset: str | None = None
-    inputs: Literal["shapes", "outlines", "point-maps"] = "shapes"
+    inputs: Inputs = "shapes"
     wrong_frame: Literal["hint", "refuse"] = "hint"
     if_normalized: str = ""  # the remedy for a prediction that looks normalised
     steps: tuple[AnyStep, ...] = ()

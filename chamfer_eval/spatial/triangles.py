@@ -15,6 +15,7 @@ from chamfer_eval.threads import parallel_spans
 
 _LEAF = 2 * FAN
 _SPAN = 1 << 15
+_ROUNDING = 1e-15  # of the coordinates: a point this near a triangle is on it
 # A triangle lies in a frame of its own, at (0, 0), (base, 0) and (foot, height), with its longest edge as the base.
 # Unlike a normal from a cross product, that frame is accurate however thin the triangle is.
 _ORIGIN, _ALONG, _ACROSS, _BASE, _FOOT, _HEIGHT, _PER_LEFT, _PER_RIGHT, _ROWS = 0, 3, 6, 9, 10, 11, 12, 13, 14
@@ -158,4 +159,5 @@ def _search(
                     best = least(squares)
                     place = block + first_lane(squares <= best)
             level, first, last = next_nearest_leaf(point, nodes, frames, level, best)
-        distances[query], rows[query] = np.sqrt(best), order[place]
+        rounding = _ROUNDING * (abs(point[0]) + abs(point[1]) + abs(point[2]) + table[_BASE, place])
+        distances[query], rows[query] = np.sqrt(best) if best > rounding * rounding else 0.0, order[place]
