@@ -55,7 +55,7 @@ def first_hits(blob: Blob, origin: Array, directions: Array) -> Array:
 def objects(out: Path, full: bool, rng: Rng) -> None:
     """Shapes of about unit size: as meshes, as clouds, and in DeepSDF's layout."""
     for index in range(200 if full else 4):
-        name, blob = f"{('02691156', '03001627')[index % 2]}/{index:03}", Blob.random(0.4, rng)
+        name, blob = f"class{index % 10}/{index:03}", Blob.random(0.4, rng)
         truth, faces = blob.mesh(0.02)
         vertices = distort(truth, rng.uniform(0.004, 0.015), 0.3, 0.0005, rng)
         write_ply(out / f"objects/meshes/gt/{name}.ply", truth, faces)
@@ -86,7 +86,7 @@ def room(out: Path, full: bool, rng: Rng) -> None:
     drift = pose(np.array([0.02, -0.01, 0.015]), Rotation.from_rotvec([0.004, -0.003, 0.008]))
     write_ply(out / "room/pred.ply", carry(distort(vertices, 0.03, 1.3, 0.002, rng), drift), faces)
     (out / "room/room0").mkdir(exist_ok=True)
-    np.savetxt(out / "room/room0/traj.txt", np.reshape(looking_around(2000 if full else 40, 0.3, rng), (-1, 16)))
+    np.savetxt(out / "room/room0/traj.txt", np.reshape(looking_around(200 if full else 40, 0.3, rng), (-1, 16)))
 
 
 def street(out: Path, full: bool, rng: Rng) -> None:

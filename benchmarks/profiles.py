@@ -17,15 +17,16 @@ class Case(NamedTuple):
     maker: str  # in make_benchmarks.py or make_workloads.py
     pred: str
     gt: str
+    part: str = ""  # the folder of each side that is timed, where the reference is too slow for all
 
 
 CASES = {
     "occnet": Case("200 shapes", "shapes", "shapes-results", "shapes"),
     "deepsdf": Case("200 shapes", "objects", "objects/deepsdf/Meshes", "objects/deepsdf/SurfaceSamples"),
-    "meshrcnn": Case("200 shapes", "objects", "objects/meshes/pred", "objects/meshes/gt"),
+    "meshrcnn": Case("20 shapes", "objects", "objects/meshes/pred", "objects/meshes/gt", "class0"),
     "what3d": Case("200 clouds of 16,384", "objects", "objects/clouds/pred", "objects/clouds/gt"),
-    "pytorch3d": Case("200 clouds of 16,384", "objects", "objects/clouds/pred", "objects/clouds/gt"),
-    "replica": Case("2.1M faces, 2,000 cameras", "room", "room/pred.ply", "room/room0_mesh.ply"),
+    "pytorch3d": Case("20 clouds of 16,384", "objects", "objects/clouds/pred", "objects/clouds/gt", "class0"),
+    "replica": Case("2.1M faces, 200 cameras", "room", "room/pred.ply", "room/room0_mesh.ply"),
     "scannet": Case("1.0M vertices", "room", "room/pred.ply", "room/room0_mesh.ply"),
     "lidar": Case("10M samples against 4.1M points", "street", "street/pred.ply", "street/gt.ply"),
     "eth3d": Case(
@@ -45,11 +46,11 @@ def _ours(profile: str, pred: Path, gt: Path) -> Run:
 
 def profiles(args: Namespace) -> Iterator[Row]:
     """A reference is a script that takes PRED and GT, and ends by printing its scores as JSON, under our names."""
-    for profile, (what, maker, *names) in CASES.items():
+    for profile, (what, maker, *names, part) in CASES.items():
         if not (args.references and (script := args.references / f"{profile}.py").exists()):
             print(f"{profile}: skipped, for want of {profile}.py in --references", file=sys.stderr)
             continue
-        pred, gt = (args.data / name for name in names)
+        pred, gt = (args.data / name / part for name in names)
         if not pred.exists():
             module = "make_workloads" if maker == "shapes" else "make_benchmarks"
             run_command(sys.executable, "-m", f"benchmarks.{module}", args.data, maker, "--size", "full")

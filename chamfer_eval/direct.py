@@ -12,6 +12,7 @@ from chamfer_eval.io.objects import Source, as_geometry, require_same_dimensions
 from chamfer_eval.metrics import find_metric
 from chamfer_eval.metrics.cloud import Cloud
 from chamfer_eval.metrics.comparison import Comparison
+from chamfer_eval.metrics.metric import needs_of
 from chamfer_eval.metrics.rules import Measure
 from chamfer_eval.options import Distance, require_threads
 from chamfer_eval.steps.state import ROLES, Role, stream
@@ -26,7 +27,7 @@ def chamfer_distance(a: Source, b: Source, convention: str = "chamfer_l1", *, th
     with limit_threads(require_threads(threads)):
         pred, gt = _clouds(a, b, ("a", "b"))
         try:
-            return metric.compute(Comparison.of(pred, gt, Measure(), keep_rows=False))
+            return metric.compute(Comparison.of(pred, gt, Measure(), needs_of([metric])))
         except UndefinedError as error:
             raise InputError("a and b", f"have no {convention}, because {error}", "Remove those points.") from None
 
@@ -62,7 +63,7 @@ def nearest(
             source, target = _clouds(queries, points, ("queries", "points"))
             matches = spatial.search(source.tree, target.tree, manhattan=norm == 1, rows=True)
     distances, rows = np.empty(len(matches.rows)), np.empty(len(matches.rows), np.int64)
-    distances[source.tree.order], rows[source.tree.order] = matches
+    distances[source.tree.order], rows[source.tree.order] = matches[:2]
     return distances, rows
 
 

@@ -11,7 +11,7 @@ from chamfer_eval import spatial
 from chamfer_eval.advice import advice
 from chamfer_eval.errors import InputError, UndefinedError
 from chamfer_eval.geometry import Occupancies, transform_points
-from chamfer_eval.metrics.cloud import Cloud, NormalSource
+from chamfer_eval.metrics.cloud import Cloud, Need, NormalSource
 from chamfer_eval.metrics.comparison import Comparison
 from chamfer_eval.metrics.floor import floor_distances
 from chamfer_eval.metrics.metric import Metric
@@ -31,7 +31,7 @@ class Scores:
     warnings: list[str]
 
 
-def compare(state: State, rules: Measure, occupancies: Occupancies | None, *, keep_rows: bool) -> Comparison:
+def compare(state: State, rules: Measure, needs: frozenset[Need], occupancies: Occupancies | None) -> Comparison:
     def cloud(side: Side) -> Cloud:
         tree = spatial.build_tree(side.points)
         scored = None if side.scored is None else side.scored.take(tree.order)
@@ -42,7 +42,7 @@ def compare(state: State, rules: Measure, occupancies: Occupancies | None, *, ke
         occupancies = occupancies._replace(points=transform_points(occupancies.points, state.gt.matrix))
     pred, gt = parallel_map(cloud, state.sides)
     edge = state.gt.geometry.box.longest_edge
-    between = partial(Comparison.of, rules=rules, keep_rows=keep_rows, gt_edge=edge, occupancies=occupancies)
+    between = partial(Comparison.of, rules=rules, needs=needs, gt_edge=edge, occupancies=occupancies)
     whole = between(pred, gt)
     trimmed = [_without_zero_sums(side) for side in state.sides if rules.zero_sums == "shares-only"]
     if all(side in state.sides for side in trimmed):

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from chamfer_eval import spatial
 from chamfer_eval.arrays import Counts, Flags, Floats, Indices
 from chamfer_eval.geometry import BATCH, Geometry
 from chamfer_eval.threads import parallel_spans
@@ -18,18 +19,18 @@ def sample_surface(geometry: Geometry, count: int, random: np.random.Generator) 
     return points if len(points) <= count else points[np.sort(random.integers(len(points), size=count))]
 
 
-def sample_faces(mesh: Geometry, count: int, random: np.random.Generator) -> tuple[Floats, Counts]:
+def sample_faces(mesh: Geometry, count: int, random: np.random.Generator) -> tuple[Floats, Indices]:
     """Points uniform by area, and the face that each is on."""
-    vertices, faces = mesh.points, mesh.triangles
     areas = np.cumsum(mesh.face_areas)
-    draws, weights = np.sort(random.random(count)) * areas[-1], random.random((2, count, 1))
-    points, chosen = np.empty((count, 3)), np.empty(count, np.int64)
+    draws, (radial, along) = np.sort(random.random(count)) * areas[-1], random.random((2, count))
+    points, chosen = np.empty((count, 3)), np.empty(count, np.int32)
 
     def place(start: int, stop: int) -> None:
-        chosen[start:stop] = np.searchsorted(areas[:-1], draws[start:stop], side="right")
-        a, b, c = vertices.take(faces.take(chosen[start:stop], axis=0).T, axis=0)
-        root, along = np.sqrt(weights[0, start:stop]), weights[1, start:stop]
-        points[start:stop] = a + root * (b - a + along * (c - b))
+        chosen[start] = np.searchsorted(areas[:-1], draws[start], side="right")
+        part = slice(start, stop)
+        spatial.place_on_faces(
+            mesh.points, mesh.triangles, areas, draws[part], radial[part], along[part], points[part], chosen[part]
+        )
 
     parallel_spans(place, count, BATCH)
     return points, chosen

@@ -13,6 +13,7 @@ from chamfer_eval.io import Source, path_of
 from chamfer_eval.io.occupancies import read_occupancies
 from chamfer_eval.io.pairs import read_pair
 from chamfer_eval.measure import compare, measure
+from chamfer_eval.metrics.metric import needs_of
 from chamfer_eval.options import Align, Distance, Listing, Normalization, Options, PathLike
 from chamfer_eval.recipe import Recipe
 from chamfer_eval.result import Input, Result, StepRecord, Tally, to_json
@@ -102,7 +103,7 @@ def run(pred: Source, gt: Source, recipe: Recipe, progress: Progress) -> Result:
             records.append(_record(step.id, state))
 
         progress("measuring")
-        pair = compare(state, recipe.profile.measure, occupancies, keep_rows=any(metric.needs for metric in metrics))
+        pair = compare(state, recipe.profile.measure, needs_of(metrics), occupancies)
         hints = check_frame(state, pair, recipe) + _benchmark_hints(recipe, gt)
         scores = measure(state, pair, metrics, floor=recipe.options.floor)
 
@@ -128,7 +129,7 @@ def run(pred: Source, gt: Source, recipe: Recipe, progress: Progress) -> Result:
 
 
 def _read(pred: Source, gt: Source, recipe: Recipe) -> tuple[State, dict[Role, Input]]:
-    normals = any(metric.needs == "normals" for metric in recipe.metrics)
+    normals = "normals" in needs_of(recipe.metrics)
     options = recipe.options
     pair = read_pair(pred, gt, recipe.profile.inputs, normals=normals, canvas=options.canvas, mask=options.masks)
     geometries = dict(zip(ROLES, pair, strict=True))

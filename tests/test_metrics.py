@@ -84,7 +84,7 @@ def test_a_percentage_of_a_single_point_is_undefined():
 )
 def test_only_the_searches_needed_are_run(names, searches, monkeypatch):
     seen, search = [], spatial.search
-    monkeypatch.setattr(spatial, "search", lambda *a, **k: seen.append(k["manhattan"]) or search(*a, **k))
+    monkeypatch.setattr(spatial, "search", lambda *a, **k: seen.append(k["both"]) or search(*a, **k))
     ce.evaluate(P, G, metrics=names)
     assert seen == searches
 

@@ -85,3 +85,29 @@ with spatial.on_compile(lambda: print("compiling")):
     print(ce.chamfer_distance(frozen, np.asfortranarray(np.eye(3, dtype="f4") * 2)))
 """
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "1.0\n"
+
+
+@pytest.mark.parametrize("name", HARD)
+def test_one_walk_serves_both_norms(name, rng):
+    queries, points = (hard_clouds(1500, rng)[name] for _ in range(2))
+    tree, wanted = spatial.build_tree(queries), rng.random(len(queries)) < 0.9
+    matches = spatial.search(tree, spatial.build_tree(points), both=True, wanted=wanted, rows=True)
+    x, y, z = np.abs(queries[tree.order[wanted], None] - points).transpose(2, 0, 1)
+    assert (matches.manhattan == (x + y + z).min(axis=1)).all()
+    assert (matches.distances == np.sqrt((x * x + y * y + z * z).min(axis=1))).all()
+
+
+@pytest.mark.parametrize("name", HARD)
+@pytest.mark.parametrize("k", [1, 2, 30])
+def test_k_neighbours_and_their_axes_match_brute_force(name, k, rng):
+    queries, points = (hard_clouds(700, rng)[name] for _ in range(2))
+    tree = spatial.build_tree(points)
+    places, scatters, axes = spatial.patches_around(queries, tree, k)
+    x, y, z = (queries[:, None] - points).transpose(2, 0, 1)
+    squares = x * x + y * y + z * z
+    assert (np.take_along_axis(squares, tree.order[places], 1) == np.sort(squares)[:, :k]).all()
+    assert (np.diff(np.sort(places)) > 0).all()
+    offsets = tree.xyz.T[places] - tree.xyz.T[places[:, :1]]
+    spread = offsets - offsets.mean(axis=1, keepdims=True)
+    errors = axes.transpose(0, 2, 1) * scatters[:, None] @ axes - spread.transpose(0, 2, 1) @ spread
+    assert (np.abs(errors).max(axis=(1, 2)) <= 1e-12 * scatters[:, 2] + 1e-300).all()

@@ -58,7 +58,7 @@ def test_the_tree_finds_what_trying_every_triangle_does(rng):
     faces = np.vstack([faces, rng.integers(len(vertices), size=(20, 3))])
     points = rng.normal(size=(2000, 3))
     every = np.array([ours(points, vertices, [face]).distances for face in faces])
-    distances, rows = ours(points, vertices, faces)
+    distances, rows, _ = ours(points, vertices, faces)
     assert distances == pytest.approx(every.min(axis=0), abs=1e-15)
     assert (every[rows, np.arange(len(points))] == distances).all()
 

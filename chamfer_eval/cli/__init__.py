@@ -68,6 +68,8 @@ def _with_command(arguments: list[str]) -> list[str]:
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin on the cores that the kernels need
+    for name, size in (("MMAP", 32 << 20), ("TRIM", 256 << 20)):  # a batch's workers then reuse their pages: mallopt(3)
+        os.environ.setdefault(f"MALLOC_{name}_THRESHOLD_", str(size))
     cast(TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     gc.set_threshold(200_000)  # importing Numba makes many objects and no garbage
     code = run(sys.argv[1:])

@@ -109,8 +109,11 @@ def _floats(source: Columns) -> tuple[Floats, float]:
 
     def convert(start: int, stop: int) -> tuple[float, float]:
         with np.errstate(invalid="ignore", over="ignore"):  # whatever is not finite is counted later
-            for axis, column in enumerate(() if points is source else columns):
-                points[start:stop, axis] = column[start:stop]
+            if not (isinstance(source, np.ndarray) and source.flags.c_contiguous):
+                for axis, column in enumerate(columns):
+                    points[start:stop, axis] = column[start:stop]
+            elif points is not source:
+                points[start:stop] = source[start:stop]
         return points[start:stop].min(), points[start:stop].max()
 
     return points, float(np.abs(parallel_spans(convert, count, BATCH)).max(initial=0))

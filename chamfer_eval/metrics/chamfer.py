@@ -64,11 +64,11 @@ CONVENTIONS = [
         1,
         lambda a, _: a.mean * a.count,
     ),
-    _convention(
+    Metric(
         "chamfer_manhattan",
         "mean a + mean c, 1-norm",
         "PyTorch3D with norm=1",
-        1,
-        lambda a, c: a.mean_manhattan + c.mean_manhattan,
+        lambda pair: pair.accuracy.mean_manhattan + pair.completeness.mean_manhattan,
+        needs="manhattan",
     ),
 ]

@@ -14,6 +14,7 @@ from chamfer_eval.geometry import Geometry
 from chamfer_eval.threads import parallel_spans
 
 Norm = Literal[1, 2]
+Need = Literal["matches", "normals", "manhattan"]  # normals come with matches
 NormalSource = Literal["faces", "file", "estimated"]
 
 
@@ -28,7 +29,7 @@ class Cloud:
     given_normals: Floats | None = None  # of any length
     dimensions: int = 3
 
-    @property
+    @cached_property
     def scored_rows(self) -> Indices:
         """In the tree's order, as all distances are."""
         return self.tree.order if self.scored is None else self.tree.order[self.scored]
@@ -57,7 +58,7 @@ class Cloud:
             solid = np.flatnonzero(self.geometry.face_areas)
             triangles = spatial.index_triangles(self.geometry.points, self.geometry.faces[solid])
             normals = self.geometry.face_normals[solid[spatial.nearest_triangles(self.points.T, triangles).rows]]
-        return np.asarray(normals / np.sqrt(np.einsum("nd,nd->n", normals, normals))[:, None])
+        return normals
 
     @cached_property
     def estimated_normals(self) -> Floats:
@@ -66,12 +67,12 @@ class Cloud:
         normals = np.empty_like(self.points)
 
         def estimate(start: int, stop: int) -> None:
-            axes = spatial.principal_axes(self.tree.xyz.T[start:stop], self.tree)[1]
+            axes = spatial.patches_around(self.tree.xyz.T[start:stop], self.tree).axes
             normals[self.tree.order[start:stop]] = (
                 axes[:, 0] if self.dimensions == 3 else np.cross(axes[:, 2], [0, 0, 1])
             )
 
-        parallel_spans(estimate, len(normals), 1024)
+        parallel_spans(estimate, len(normals), 4096)
         return normals
 
 
@@ -82,7 +83,7 @@ class Search:
     source: Cloud
     target: Cloud
     to_surface: bool = False  # to the target's triangles or segments, if it has any
-    keep_rows: bool = False  # whether `rows` will be asked for, so that one search can serve it too
+    needs: frozenset[Need] = frozenset()  # what else will be asked for, so that one search can serve it all
 
     @property
     def is_exact(self) -> bool:
@@ -95,11 +96,10 @@ class Search:
                 raise UndefinedError("the distance to a surface is measured in the 2-norm only")
             triangles = spatial.index_triangles(self.target.geometry.points, self.target.geometry.triangles)
             return spatial.nearest_triangles(self.source.queries, triangles).distances
-        if norm == 2 and self.keep_rows:
-            return self.matches.distances
-        return spatial.search(self.source.tree, self.target.tree, manhattan=norm == 1, wanted=self.source.scored)[0]
+        return self.matches.distances if norm == 2 else self.matches.manhattan
 
     @cached_property
     def matches(self) -> "spatial.Matches":
         """The nearest of the target's points, even where distances are to its surface."""
-        return spatial.search(self.source.tree, self.target.tree, wanted=self.source.scored, rows=True)
+        rows, both = bool(self.needs - {"manhattan"}), "manhattan" in self.needs
+        return spatial.search(self.source.tree, self.target.tree, both=both, wanted=self.source.scored, rows=rows)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self, TypeVar
 
 from chamfer_eval.geometry import Occupancies
-from chamfer_eval.metrics.cloud import Cloud, Search
+from chamfer_eval.metrics.cloud import Cloud, Need, Search
 from chamfer_eval.metrics.distances import Distances
 from chamfer_eval.metrics.rules import Measure
 
@@ -25,8 +25,8 @@ class Comparison:
     _done: dict[object, Any] = field(default_factory=dict, init=False)
 
     @classmethod
-    def of(cls, pred: Cloud, gt: Cloud, rules: Measure, *, keep_rows: bool, **rest: Any) -> Self:
-        there, back = (Search(*ends, rules.distance == "surface", keep_rows) for ends in ((pred, gt), (gt, pred)))
+    def of(cls, pred: Cloud, gt: Cloud, rules: Measure, needs: frozenset[Need], **rest: Any) -> Self:
+        there, back = (Search(*ends, rules.distance == "surface", needs) for ends in ((pred, gt), (gt, pred)))
         accuracy = Distances(there.distances, rules.accuracy_cutoff)
         return cls(there, back, accuracy, Distances(back.distances, rules.completeness_cutoff), rules, **rest)
 

@@ -10,7 +10,7 @@ from chamfer_eval.metrics.rules import Measure
 
 def _term(search: Search, rules: Measure) -> float:
     """The mean of 1 - ratio exp(-alpha d²) / k^lambda, where k queries share the nearest point."""
-    distances, rows = search.matches
+    distances, rows = search.matches[:2]
     ratio = max(len(rows) / len(search.target.scored_rows), rules.dcd_non_reg)
     weights = ratio / (np.bincount(rows)[rows] ** rules.dcd_lambda + 1e-6)
     return float(np.mean(1 - weights * np.exp(-rules.dcd_alpha * np.square(distances))))

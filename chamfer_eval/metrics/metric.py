@@ -1,9 +1,10 @@
 """A metric is defined once. The table, the JSON and the help all read it from here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from chamfer_eval.metrics.cloud import Need
 from chamfer_eval.metrics.comparison import Comparison
 
 
@@ -17,9 +18,13 @@ class Metric:
     better: Literal["higher", "lower"] = "lower"
     has_floor: bool = True
     threshold: Callable[[Comparison], float] | None = None  # as a length
-    needs: Literal["matches", "normals"] | None = None  # to be kept on the way; normals come with matches
+    needs: Need | None = None  # of the search, besides the distances
 
     @property
     def sign(self) -> int:
         """Times this, a larger value is worse."""
         return 1 if self.better == "lower" else -1
+
+
+def needs_of(metrics: Iterable[Metric]) -> frozenset[Need]:
+    return frozenset(metric.needs for metric in metrics if metric.needs)

@@ -5,9 +5,10 @@ from typing import Literal
 
 import numpy as np
 
+from chamfer_eval import spatial
 from chamfer_eval.arrays import Floats
 from chamfer_eval.errors import UndefinedError
-from chamfer_eval.metrics.cloud import Cloud, NormalSource
+from chamfer_eval.metrics.cloud import Cloud, NormalSource, Search
 from chamfer_eval.metrics.comparison import Comparison
 from chamfer_eval.metrics.metric import Metric
 from chamfer_eval.metrics.rules import Measure
@@ -26,14 +27,13 @@ def _normals(cloud: Cloud, rules: Measure) -> Floats:
 
 
 def _cosines(pair: Comparison) -> list[Floats]:
-    return [
-        np.einsum(
-            "nd,nd->n",
-            _normals(search.source, pair.rules).take(search.source.scored_rows, axis=0),
-            _normals(search.target, pair.rules).take(search.matches.rows, axis=0),
-        ).clip(-1, 1)
-        for search in (pair.there, pair.back)
-    ]
+    def between(search: Search) -> Floats:
+        source, target = _normals(search.source, pair.rules), _normals(search.target, pair.rules)
+        cosines = np.empty(len(search.matches.rows))
+        spatial.fill_cosines(source, search.source.scored_rows, target, search.matches.rows, cosines)
+        return cosines
+
+    return [between(pair.there), between(pair.back)]
 
 
 def _agreement(

@@ -52,7 +52,7 @@ def icp(
         moved.xyz[:, start:stop] = matrix[:3, :3] @ queries.xyz[:, start:stop] + matrix[:3, 3:]
 
     for done in range(iterations + 1):
-        distances, rows = spatial.search(moved, tree, limit=limit, rows=True)
+        distances, rows, _ = spatial.search(moved, tree, limit=limit, rows=True)
         distances = distances[rows >= 0]
         fit = len(distances) / len(source), float(np.sqrt(np.square(distances).sum() / max(len(distances), 1)))
         if done == iterations or not len(distances) or (np.abs(np.subtract(fit, previous)) < settled).all():

@@ -59,7 +59,7 @@ class Surface:
 
         def estimate(start: int, stop: int) -> None:
             chosen = new[start:stop]
-            variances[chosen], axes[chosen] = spatial.principal_axes(self.points[chosen], self.tree)
+            _, variances[chosen], axes[chosen] = spatial.patches_around(self.points[chosen], self.tree)
             known[chosen] = True
 
         parallel_spans(estimate, len(new), 1024)

@@ -74,6 +74,6 @@ def _cross(points: Floats, grid: Columns, edges: Indices, vertices: Floats, face
             for i in range(unsigned(edges[line * grid[4] + left]), unsigned(edges[line * grid[4] + right + 1])):
                 x, y = points[i, 0], points[i, 1]
                 ab, bc, ac = _turn(a, b, x, y), _turn(b, c, x, y), _turn(a, c, x, y)
-                if (a[1] <= y) & (y < c[1]) & ((ac > 0) != ((ab if y < b[1] else bc) > 0)):
-                    height = lesser(greater(a[2] + (ab * (c[2] - a[2]) - ac * (b[2] - a[2])) / area, bottom), top)
-                    parities[i] ^= _ABOVE if height >= points[i, 2] else _BELOW
+                crosses = (a[1] <= y) & (y < c[1]) & ((ac > 0) != ((y < b[1]) & (ab > 0) | (y >= b[1]) & (bc > 0)))
+                height = lesser(greater(a[2] + (ab * (c[2] - a[2]) - ac * (b[2] - a[2])) / area, bottom), top)
+                parities[i] ^= crosses * (_BELOW - (height >= points[i, 2]))  # no branch, as none could be predicted

@@ -130,6 +130,11 @@ def first_lane(typing: Any, bits: Any) -> Any:
 
 
 @_intrinsic
+def count_lanes(typing: Any, bits: Any) -> Any:
+    return types.int64(types.int64), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
+@_intrinsic
 def lane(typing: Any, lanes: Any, place: Any) -> Any:
     return types.float64(lanes, types.int64), lambda context, builder, signature, args: builder.extract_element(*args)
 

@@ -1,5 +1,7 @@
 """Exact nearest neighbours. Queries walk the tree in packets of neighbours, which share one traversal."""
 
+from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +23,7 @@ load_packet = loader(PACKET)
 class Matches(NamedTuple):
     distances: Floats
     rows: Indices  # in the target's input; empty unless asked for
+    manhattan: Floats = np.empty(0)  # likewise: to the nearest target in the 1-norm
 
 
 def search(
@@ -28,27 +31,29 @@ def search(
     target: Tree,
     *,
     manhattan: bool = False,
+    both: bool = False,
     wanted: Flags | None = None,
     limit: float = np.inf,
     rows: bool = False,
 ) -> Matches:
     """The nearest target to each query, in the queries' sorted order. `wanted`, in that order too, picks queries.
 
-    A query with no target closer than `limit` gets that distance, and the row -1.
+    A query with no target closer than `limit` gets that distance, and the row -1. `both` adds a search in the 1-norm to
+    that in the 2-norm, for much less than its own cost.
     """
-    count, levels = len(queries.order), target.levels
-    best, found = np.empty(count + PACKET), np.empty(count if rows else 0, np.int32)
-    bound = float(limit if manhattan else limit * limit)
+    count, levels, searcher = len(queries.order), target.levels, _searcher(manhattan, both)
+    best, other = np.empty(count + PACKET), np.empty((count + PACKET) * both)
+    found, bound = np.empty(count * rows, np.int32), float(limit if manhattan else limit * limit)
     asked = np.empty(0, bool) if wanted is None else wanted
 
     def work(start: int, stop: int) -> None:
-        scratch = np.empty(PACKET if rows else 0, np.int32), np.empty(levels, FRAME)
-        _search(queries.xyz, start, stop, *target, manhattan, bound, asked, best, found, *scratch)
+        scratch = np.empty(PACKET * rows, np.int32), np.empty(levels, FRAME)
+        searcher(queries.xyz, start, stop, *target, bound, asked, best, other, found, *scratch)
 
     parallel_spans(work, count, 512 * PACKET)
-    if wanted is None:
-        return Matches(best[:count], found)
-    return Matches(best[:count][wanted], found[wanted] if rows else found)
+    return Matches._make(
+        part[:count] if wanted is None or not len(part) else part[:count][wanted] for part in (best, found, other)
+    )
 
 
 @inlined
@@ -58,7 +63,9 @@ def _walk(
     xyz: Floats,
     nodes: Nodes,
     manhattan: bool,
+    both: bool,
     best: Floats,
+    other: Floats,
     leaves: Indices,
     frames: Frames,
 ) -> None:
@@ -67,8 +74,10 @@ def _walk(
     low, high = (least(x), least(y), least(z)), (greatest(x), greatest(y), greatest(z))
     middle = unsigned(at + PACKET // 2)
     centre = queries[0, middle], queries[1, middle], queries[2, middle]
-    bounds = load_packet(best, at)
+    bounds = others = load_packet(best, at)
     worst = greatest(bounds)
+    if both:
+        store(other, at, others)
     level, entering, fresh = -1, 0, True  # until a leaf is scanned, the bounds are too loose to test
     while True:
         if entering >= 0:
@@ -92,7 +101,10 @@ def _walk(
             continue
         k = unsigned(first_lane(choice))
         frame.pending = pending & ~(1 << first_lane(choice))
-        active = _ALL if fresh else to_child(x, y, z, node, k, manhattan) < bounds
+        active = _ALL
+        if not fresh:
+            active = to_child(x, y, z, node, k, manhattan) < bounds
+            active |= to_child(x, y, z, node, k, True) < others if both else 0
         if not active:
             continue
         if node.child[k]:
@@ -102,58 +114,72 @@ def _walk(
         if active == _ALL:  # the lanes take the packet
             lowered = bounds
             for i in range(unsigned(start), unsigned(stop)):
-                lowered = lesser(length(xyz[0, i] - x, xyz[1, i] - y, xyz[2, i] - z, manhattan), lowered)
+                dx, dy, dz = xyz[0, i] - x, xyz[1, i] - y, xyz[2, i] - z
+                lowered = lesser(length(dx, dy, dz, manhattan), lowered)
+                others = lesser(length(dx, dy, dz, True), others) if both else others
             store(best, at, lowered)
+            if both:
+                store(other, at, others)
             active = 0
         while active:  # the lanes take the leaf, for one query after another
             query = unsigned(at + first_lane(active))
             active &= active - 1
             point = queries[0, query], queries[1, query], queries[2, query]
-            near, block = to_points(point, xyz, start, manhattan), start + FAN
+            near, also = to_points(point, xyz, start, manhattan), to_points(point, xyz, start, True)
+            block = start + FAN
             while block < stop:  # running past the leaf's end is harmless: those are targets too
-                near, block = lesser(near, to_points(point, xyz, block, manhattan)), block + FAN
+                near = lesser(near, to_points(point, xyz, block, manhattan))
+                also, block = lesser(also, to_points(point, xyz, block, True)), block + FAN
             best[query] = lesser(least(near), best[query])
+            if both:
+                other[query] = lesser(least(also), other[query])
         before, bounds = bounds, load_packet(best, at)
         improved = bounds < before if len(leaves) else 0
         while improved:
             leaves[unsigned(first_lane(improved))] = start
             improved &= improved - 1
         worst, fresh = greatest(bounds), False
+        if both:  # whatever is nearer in the 1-norm is within that distance in the 2-norm, but for rounding
+            others = load_packet(other, at)
+            worst = greatest(others) * greatest(others) * (1 + 1e-14) + lesser(greatest(others), 1e-300)
 
 
-@kernel
-def _search(
-    queries: Floats,
-    start: int,
-    stop: int,
-    xyz: Floats,
-    order: Indices,
-    nodes: Nodes,
-    manhattan: bool,
-    bound: float,
-    wanted: Flags,
-    best: Floats,
-    found: Indices,
-    leaves: Indices,
-    frames: Frames,
-) -> None:
-    for at in range(start, stop, PACKET):
-        for query in range(unsigned(at), unsigned(at + PACKET)):  # a lane whose bound is 0 never searches
-            best[query] = bound if query < unsigned(stop) and (not len(wanted) or wanted[query]) else 0.0
-        for lane in range(len(leaves)):
-            leaves[lane] = -1
-        if manhattan:  # the branch lets LLVM specialise the walk for each norm
-            _walk(queries, at, xyz, nodes, manhattan, best, leaves, frames)
-        else:
-            _walk(queries, at, xyz, nodes, manhattan, best, leaves, frames)
-        for query in range(at, min(at + PACKET, len(found))):
-            point = queries[0, query], queries[1, query], queries[2, query]
-            block, found[query] = signed(leaves[query - at]), -1
-            while 0 <= block < len(order):
-                hits = to_points(point, xyz, block, manhattan) <= best[query]
-                if hits:
-                    found[query] = order[block + first_lane(hits)]
-                    break
-                block += FAN
-    for query in range(unsigned(start), unsigned(start if manhattan else stop)):
-        best[query] = np.sqrt(best[query])
+@cache
+def _searcher(manhattan: bool, both: bool) -> Callable[..., None]:
+    """Each choice of norms is compiled by itself, if it is ever used."""
+
+    def _search(
+        queries: Floats,
+        start: int,
+        stop: int,
+        xyz: Floats,
+        order: Indices,
+        nodes: Nodes,
+        bound: float,
+        wanted: Flags,
+        best: Floats,
+        other: Floats,
+        found: Indices,
+        leaves: Indices,
+        frames: Frames,
+    ) -> None:
+        for at in range(start, stop, PACKET):
+            for query in range(unsigned(at), unsigned(at + PACKET)):  # a lane whose bound is 0 never searches
+                best[query] = bound if query < unsigned(stop) and (not len(wanted) or wanted[query]) else 0.0
+            for lane in range(len(leaves)):
+                leaves[lane] = -1
+            _walk(queries, at, xyz, nodes, bool(manhattan), bool(both), best, other, leaves, frames)
+            for query in range(at, min(at + PACKET, len(found))):
+                point = queries[0, query], queries[1, query], queries[2, query]
+                block, found[query] = signed(leaves[query - at]), -1
+                while 0 <= block < len(order):
+                    hits = to_points(point, xyz, block, bool(manhattan)) <= best[query]
+                    if hits:
+                        found[query] = order[block + first_lane(hits)]
+                        break
+                    block += FAN
+        for query in range(unsigned(start), unsigned(start if manhattan else stop)):
+            best[query] = np.sqrt(best[query])
+
+    _search.__qualname__ = f"_search_{manhattan:d}{both:d}"
+    return kernel(_search)

@@ -1,14 +1,16 @@
-"""The k nearest neighbours of each query, and the shape that they form."""
+"""The k nearest neighbours of each query."""
 
 import numpy as np
 
 from chamfer_eval.arrays import Floats, Indices
-from chamfer_eval.spatial.jit import kernel, signed
-from chamfer_eval.spatial.lanes import first_lane, lane
+from chamfer_eval.spatial.jit import inlined, kernel, signed, unsigned
+from chamfer_eval.spatial.lanes import count_lanes, first_lane, lane, least
 from chamfer_eval.spatial.norms import point_at, to_points
-from chamfer_eval.spatial.tree import FAN, Nodes, Tree
+from chamfer_eval.spatial.tree import FAN, Nodes, Tree, load
 from chamfer_eval.spatial.walk import BEGIN, FRAME, Frames, next_nearest_leaf
 from chamfer_eval.threads import parallel_spans
+
+_MARGIN = 1.35  # on the squared reach of recent queries, which is the guess for the next
 
 
 def k_nearest(queries: Floats, target: Tree, k: int) -> Indices:
@@ -16,43 +18,66 @@ def k_nearest(queries: Floats, target: Tree, k: int) -> Indices:
     queries, places = np.ascontiguousarray(queries), np.empty((len(queries), k), np.int32)
 
     def work(start: int, stop: int) -> None:
-        scratch = np.empty(k), np.empty(target.levels, FRAME)
+        room = 2, 2 * k + 3 * FAN
+        scratch = np.empty(room), np.empty(room, np.int32), np.empty(target.levels, FRAME)
         _k_nearest(queries[start:stop], target.xyz, target.nodes, places[start:stop], *scratch)
 
     parallel_spans(work, len(queries), 1024)
     return places
 
 
-def principal_axes(queries: Floats, target: Tree, k: int = 30) -> tuple[Floats, Floats]:
-    """Each neighbourhood's scatter along its axes, rising, and those axes as rows: the first is the normal.
-
-    30 is Open3D's default, and includes the query if it is one of the targets.
-    """
-    patches = target.xyz.T[k_nearest(queries, target, min(k, len(target.order)))]
-    patches -= np.einsum("pnd->pd", patches)[:, None] / patches.shape[1]
-    scatters, columns = np.linalg.eigh(patches.transpose(0, 2, 1) @ patches)
-    return scatters, columns.transpose(0, 2, 1)
+@inlined
+def _keep_nearest(k: int, count: int, squares: Floats, found: Indices) -> None:
+    """Sort the k least of row 0 to its front. Counting the lesser ones takes no branches, unlike a usual sort."""
+    for i in range(unsigned(FAN)):
+        squares[0, unsigned(count) + i] = np.inf
+    for i in range(unsigned(count)):
+        found[1, i] = -1
+    for i in range(unsigned(count)):
+        square, rank = squares[0, i], 0
+        for block in range(0, count, FAN):
+            rank += count_lanes(load(squares, (0, block)) < square)
+        while found[1, unsigned(rank)] >= 0:  # a tie
+            rank += 1
+        squares[1, unsigned(rank)], found[1, unsigned(rank)] = square, found[0, i]
+    for i in range(unsigned(k)):
+        squares[0, i], found[0, i] = squares[1, i], found[1, i]
 
 
 @kernel
-def _k_nearest(queries: Floats, xyz: Floats, nodes: Nodes, places: Indices, best: Floats, frames: Frames) -> None:
-    last = len(best) - 1
-    for query in range(len(queries)):
-        point, level = point_at(queries, query), signed(BEGIN)
-        for rank in range(len(best)):
-            best[rank] = np.inf
+def _k_nearest(
+    queries: Floats, xyz: Floats, nodes: Nodes, places: Indices, squares: Floats, found: Indices, frames: Frames
+) -> None:
+    """Collect what lies within a guessed reach, and sort it out. If that is too little, search without the guess."""
+    k, query, guess = places.shape[1], 0, np.inf
+    while query < len(queries):
+        point, level, bound, count = point_at(queries, query), signed(BEGIN), guess, 0
         while True:
-            level, first, stop = next_nearest_leaf(point, nodes, frames, level, best[last])
+            level, first, stop = next_nearest_leaf(point, nodes, frames, level, bound)
+            for start in range(first, stop, FAN):
+                block = to_points(point, xyz, start, False)
+                if k == 1:  # running past the leaf's end is harmless here: those are targets too
+                    if block < bound:
+                        bound, count = least(block), 1
+                        found[0, 0] = start + first_lane(block <= bound)
+                    continue
+                nearer = (block < bound) & ((1 << min(FAN, stop - start)) - 1)
+                while nearer:
+                    squares[0, unsigned(count)] = lane(block, first_lane(nearer))
+                    found[0, unsigned(count)] = start + first_lane(nearer)
+                    count, nearer = count + 1, nearer & (nearer - 1)
+                if count > 2 * k + FAN:
+                    _keep_nearest(k, count, squares, found)
+                    count, bound = k, squares[0, k - 1]
             if level == BEGIN:
                 break
-            for start in range(first, stop, FAN):
-                squares = to_points(point, xyz, start, False)
-                nearer = (squares < best[last]) & ((1 << min(FAN, stop - start)) - 1)
-                while nearer:
-                    square, place, rank = lane(squares, first_lane(nearer)), start + first_lane(nearer), last
-                    nearer &= nearer - 1
-                    if square < best[last]:
-                        while rank > 0 and best[rank - 1] > square:
-                            best[rank], places[query, rank] = best[rank - 1], places[query, rank - 1]
-                            rank -= 1
-                        best[rank], places[query, rank] = square, place
+        if count < k:
+            guess = np.inf
+            continue
+        if k > 1:
+            _keep_nearest(k, count, squares, found)
+            reach = _MARGIN * squares[0, k - 1]
+            guess = (guess + reach) / 2 if guess < 2 * reach else reach
+        for rank in range(unsigned(k)):
+            places[query, rank] = found[0, rank]
+        query += 1

@@ -17,6 +17,16 @@ def point_at(points: Floats, row: int) -> Point:
 
 
 @inlined
+def minus(a: Point, b: Point, times: float) -> Point:
+    return a[0] - times * b[0], a[1] - times * b[1], a[2] - times * b[2]
+
+
+@inlined
+def dot(a: Point, b: Point) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+@inlined
 def length(dx: Lanes, dy: Lanes, dz: Lanes, manhattan: bool) -> Lanes:
     return absolute(dx) + absolute(dy) + absolute(dz) if manhattan else dx * dx + dy * dy + dz * dz
 

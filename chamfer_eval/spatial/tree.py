@@ -43,7 +43,7 @@ class Tree(NamedTuple):
         return int(self.nodes[-1]["depth"]) + 1
 
 
-def build_tree(points: Floats, leaf: int = 64) -> Tree:
+def build_tree(points: Floats, leaf: int = 48) -> Tree:
     """Index a C-contiguous (n, 3) array of finite points, n >= 1, with at most `leaf` to a leaf."""
     count = len(points)
     xyz, order = np.empty((3, count + PADDING)), np.empty(count, np.int32)

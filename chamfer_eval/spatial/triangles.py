@@ -8,7 +8,7 @@ from chamfer_eval.arrays import Floats, Indices
 from chamfer_eval.spatial.jit import inlined, kernel, signed, unsigned
 from chamfer_eval.spatial.lanes import Lanes, first_lane, greater, least, lesser, zero_if_positive
 from chamfer_eval.spatial.nearest import Matches
-from chamfer_eval.spatial.norms import Point, point_at
+from chamfer_eval.spatial.norms import Point, dot, minus, point_at
 from chamfer_eval.spatial.tree import FAN, Nodes, build_tree, fit_boxes, load
 from chamfer_eval.spatial.walk import BEGIN, FRAME, Frames, next_nearest_leaf
 from chamfer_eval.threads import parallel_spans
@@ -54,18 +54,8 @@ def nearest_triangles(queries: Floats, target: Triangles) -> Matches:
 
 
 @inlined
-def _minus(a: Point, b: Point, times: float) -> Point:
-    return a[0] - times * b[0], a[1] - times * b[1], a[2] - times * b[2]
-
-
-@inlined
-def _dot(a: Point, b: Point) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-@inlined
 def _unit(a: Point, otherwise: Point) -> Point:
-    square = _dot(a, a)
+    square = dot(a, a)
     per = 1 / np.sqrt(square)
     return (a[0] * per, a[1] * per, a[2] * per) if square > 1e-290 else otherwise
 
@@ -89,17 +79,17 @@ def _lay_out(
             point_at(vertices, faces[face, 1]),
             point_at(vertices, faces[face, 2]),
         )
-        ab, bc, ca = _minus(b, a, 1.0), _minus(c, b, 1.0), _minus(a, c, 1.0)
-        if _dot(ab, ab) < greater(_dot(bc, bc), _dot(ca, ca)):
-            a, b, c = (b, c, a) if _dot(bc, bc) > _dot(ca, ca) else (c, a, b)
-        ab, ac = _minus(b, a, 1.0), _minus(c, a, 1.0)
+        ab, bc, ca = minus(b, a, 1.0), minus(c, b, 1.0), minus(a, c, 1.0)
+        if dot(ab, ab) < greater(dot(bc, bc), dot(ca, ca)):
+            a, b, c = (b, c, a) if dot(bc, bc) > dot(ca, ca) else (c, a, b)
+        ab, ac = minus(b, a, 1.0), minus(c, a, 1.0)
         along = _unit(ab, (1.0, 0.0, 0.0))
-        base, foot = _dot(ab, along), _dot(ac, along)
-        across = _unit(_minus(ac, along, foot), along)
-        if abs(_dot(across, along)) > 0.5:  # what is left is only rounding, so any direction serves
+        base, foot = dot(ab, along), dot(ac, along)
+        across = _unit(minus(ac, along, foot), along)
+        if abs(dot(across, along)) > 0.5:  # what is left is only rounding, so any direction serves
             across = (1.0, 0.0, 0.0) if abs(along[0]) < 0.5 else (0.0, 1.0, 0.0)
-        across = _unit(_minus(across, along, _dot(across, along)), along)
-        foot, height = lesser(greater(foot, 0.0), base), greater(_dot(ac, across), 0.0)
+        across = _unit(minus(across, along, dot(across, along)), along)
+        foot, height = lesser(greater(foot, 0.0), base), greater(dot(ac, across), 0.0)
         for axis in range(3):
             table[_ORIGIN + axis, place], table[_ALONG + axis, place] = a[axis], along[axis]
             table[_ACROSS + axis, place] = across[axis]
