@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint parity bench
+.PHONY: demo test lint parity bench readme
 
 demo: $(VENV)/.has-core
 	$(BIN)/chamfer-eval data/samples/pred.ply data/samples/gt.ply --profile dtu
@@ -16,7 +16,7 @@ lint: $(VENV)/.has-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-# Tests against live peers. On Debian, Open3D needs libusb-1.0-0, libgl1, libegl1 and libgomp1.
+# Tests against live peers, and of the report in Chromium. On Debian, Open3D needs libusb-1.0-0, libgl1, libegl1 and libgomp1.
 parity: $(VENV)/.has-test $(VENV)/.has-peers
 	$(BIN)/pytest -q tests/parity
 
@@ -24,6 +24,9 @@ parity: $(VENV)/.has-test $(VENV)/.has-peers
 bench: $(VENV)/.has-test $(VENV)/.has-peers
 	$(BIN)/python -m benchmarks $(JOBS) $(if $(DATA),--data "$(DATA)") $(if $(DTUEVAL),--dtueval "$(DTUEVAL)") \
 	  $(if $(TNT),--tnt "$(TNT)") $(if $(REFERENCES),--references "$(REFERENCES)")
+
+readme: $(VENV)/.has-plots
+	$(BIN)/python -m benchmarks.make_readme
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

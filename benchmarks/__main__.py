@@ -14,6 +14,7 @@ JOBS = {
     job.__name__: job
     for job in (
         commands.dtu,
+        commands.pictures,
         commands.tnt,
         commands.pair,
         commands.first_run,

@@ -43,6 +43,14 @@ def dtu(args: Namespace) -> Iterator[Row]:
         yield Row.versus(job, ours, "DTUeval-python", peer, target, f"; scores within {gap:.3%}")
 
 
+def pictures(args: Namespace) -> Iterator[Row]:
+    pair = args.data / DTU_MESH, args.data / DTU_GT, "--profile", "dtu"
+    with tempfile.TemporaryDirectory() as out:
+        plain, drawn = score(*pair), score(*pair, "--error-maps", out, "--html", Path(out, "report.html"))
+    extra = f"{drawn.seconds - plain.seconds:.1f} s extra"
+    yield Row("DTU mesh with `--error-maps` and `--html`", str(drawn), f"without them: {plain}", extra, "3 s")
+
+
 def tnt(args: Namespace) -> Iterator[Row]:
     if not args.tnt:
         print("tnt: skipped, for want of --tnt", file=sys.stderr)

@@ -9,6 +9,7 @@ import numpy as np
 
 from chamfer_eval import spatial
 from chamfer_eval.advice import advice
+from chamfer_eval.error_maps import ErrorMap, ErrorMaps
 from chamfer_eval.errors import InputError, UndefinedError
 from chamfer_eval.geometry import Occupancies, transform_points
 from chamfer_eval.metrics.cloud import Cloud, Need, NormalSource
@@ -29,6 +30,7 @@ class Scores:
     cut_off: dict[str, float]
     normals: dict[Role, NormalSource]
     warnings: list[str]
+    maps: ErrorMaps | None
 
 
 def compare(state: State, rules: Measure, needs: frozenset[Need], occupancies: Occupancies | None) -> Comparison:
@@ -61,7 +63,7 @@ def _without_zero_sums(side: Side) -> Side:
     return trimmed
 
 
-def measure(state: State, actual: Comparison, metrics: list[Metric], *, floor: bool) -> Scores:
+def measure(state: State, actual: Comparison, metrics: list[Metric], *, floor: bool, maps: bool) -> Scores:
     ideal = replace(
         actual,
         accuracy=floor_distances(actual.there, actual.accuracy),
@@ -83,7 +85,13 @@ def measure(state: State, actual: Comparison, metrics: list[Metric], *, floor: b
     )
     warnings = [f"{', '.join(names)}: undefined, because {reason}" for reason, names in undefined.items()]
     warnings += advice(metrics, values, floors, ideal, state)
-    return Scores({metric.name: values.get(metric.name) for metric in metrics}, floors, cut_off, normals, warnings)
+    scores = {metric.name: values.get(metric.name) for metric in metrics}
+    return Scores(scores, floors, cut_off, normals, warnings, _maps(actual, ideal if floor else None) if maps else None)
+
+
+def _maps(actual: Comparison, ideal: Comparison | None) -> ErrorMaps:
+    accuracy = ErrorMap.of(actual.there, actual.accuracy, ideal.accuracy if ideal else None)
+    return ErrorMaps(accuracy, ErrorMap.of(actual.back, actual.completeness, ideal.completeness if ideal else None))
 
 
 def _computed(metrics: list[Metric], pair: Comparison) -> tuple[dict[str, float], dict[str, list[str]]]:

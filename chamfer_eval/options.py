@@ -45,6 +45,7 @@ class Options:
     cameras: PathLike | None = None
     masks: Any = None
     floor: bool = True
+    error_maps: bool = False
 
     def __post_init__(self) -> None:
         require_number("--samples", 1 if self.samples is None else self.samples, Integral, 1, MAX_POINTS)

@@ -5,9 +5,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import fields
 from typing import Any
 
+from msgspec import UNSET
+
 from chamfer_eval.datasets import DATASETS
 from chamfer_eval.diagnose import check_frame, refusal
-from chamfer_eval.errors import MisfitError
+from chamfer_eval.errors import InputError, MisfitError
 from chamfer_eval.geometry import Geometry
 from chamfer_eval.io import Source, path_of
 from chamfer_eval.io.occupancies import read_occupancies
@@ -21,6 +23,7 @@ from chamfer_eval.steps.state import ROLES, Role, Side, State
 from chamfer_eval.threads import limit_threads
 
 Progress = Callable[[str], None]
+Refused = Callable[[State, InputError], None]
 
 
 def evaluate(
@@ -48,6 +51,7 @@ def evaluate(
     cameras: PathLike | None = None,
     masks: Source | None = None,
     floor: bool = True,
+    error_maps: bool = False,
     progress: Progress | None = None,
 ) -> Result:
     """Score a prediction against its ground truth.
@@ -77,6 +81,7 @@ def evaluate(
         cameras: The `cameras.npz` of a profile that culls by image masks.
         masks: The folder of those masks, if it is not `mask` beside the cameras; or the valid pixels of point maps.
         floor: Whether to estimate the sampling floor.
+        error_maps: Whether to keep each point's distance and neighbour, as the result's `error_maps`.
         progress: Called with a few words as each stage begins.
 
     Raises:
@@ -84,28 +89,33 @@ def evaluate(
     """
     given = locals()
     options = Options(**{field.name: given[field.name] for field in fields(Options)})
-    return run(pred, gt, Recipe.plan(options, path_of(pred), path_of(gt)), progress or (lambda stage: None))
+    return run(pred, gt, Recipe.plan(options, path_of(pred), path_of(gt)), progress)
 
 
-def run(pred: Source, gt: Source, recipe: Recipe, progress: Progress) -> Result:
-    metrics = recipe.metrics
-    with limit_threads(recipe.options.threads):
+def run(
+    pred: Source, gt: Source, recipe: Recipe, progress: Progress | None = None, on_refusal: Refused | None = None
+) -> Result:
+    options, progress = recipe.options, progress or (lambda stage: None)
+    with limit_threads(options.threads):
         progress("reading")
         state, inputs = _read(pred, gt, recipe)
         occupancies = read_occupancies(recipe.occupancies) if recipe.occupancies else None
         records = [_record("read", state)]
-        for step in recipe.steps:
-            progress(step.id)
-            try:
+        try:
+            for step in recipe.steps:
+                progress(step.id)
                 state = step.run(state)
-            except MisfitError as error:
-                raise refusal(error, state, recipe) from None
-            records.append(_record(step.id, state))
-
-        progress("measuring")
-        pair = compare(state, recipe.profile.measure, needs_of(metrics), occupancies)
-        hints = check_frame(state, pair, recipe) + _benchmark_hints(recipe, gt)
-        scores = measure(state, pair, metrics, floor=recipe.options.floor)
+                records.append(_record(step.id, state))
+            progress("measuring")
+            needs = needs_of(recipe.metrics, with_matches=options.error_maps)
+            pair = compare(state, recipe.profile.measure, needs, occupancies)
+            hints = check_frame(state, pair, recipe) + _benchmark_hints(recipe, gt)
+        except (MisfitError, InputError) as failure:
+            error = refusal(failure, state, recipe) if isinstance(failure, MisfitError) else failure
+            if on_refusal:
+                on_refusal(state, error)
+            raise error from None
+        scores = measure(state, pair, recipe.metrics, floor=options.floor, maps=options.error_maps)
 
     return Result(
         signature=recipe.signature,
@@ -125,6 +135,7 @@ def run(pred: Source, gt: Source, recipe: Recipe, progress: Progress) -> Result:
         cut_off=scores.cut_off,
         normals=scores.normals,
         warnings=[*state.warnings, *hints, *scores.warnings],
+        _maps=scores.maps or UNSET,
     )
 
 

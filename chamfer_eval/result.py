@@ -4,11 +4,12 @@ import json
 import re
 from collections.abc import Iterable
 from statistics import fmean
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import msgspec
-from msgspec import Struct
+from msgspec import UNSET, Struct
 
+from chamfer_eval.error_maps import ErrorMaps
 from chamfer_eval.errors import UsageError
 from chamfer_eval.geometry import Kind
 from chamfer_eval.metrics.cloud import NormalSource
@@ -56,6 +57,13 @@ class Result(Struct, frozen=True, kw_only=True):
     cut_off: dict[str, float]  # the share of each direction's distances at or past its cut-off
     normals: dict[Literal["pred", "gt"], NormalSource] = {}  # where they came from, if a metric used them
     warnings: list[str]
+    _maps: Any = UNSET  # never saved
+
+    @property
+    def error_maps(self) -> ErrorMaps:
+        if not isinstance(self._maps, ErrorMaps):
+            raise UsageError("error_maps", "were not kept", "Pass error_maps=True to evaluate().")
+        return self._maps
 
     @property
     def headline(self) -> list[str]:
@@ -66,7 +74,10 @@ class Result(Struct, frozen=True, kw_only=True):
         return dict(self.profile.get("report", {}).get("labels", {}))
 
     def to_json(self) -> str:
-        return to_json(self)
+        return to_json(self.without_maps())
+
+    def without_maps(self) -> Self:
+        return msgspec.structs.replace(self, _maps=UNSET)
 
 
 def recipe_of(signature: str) -> str:

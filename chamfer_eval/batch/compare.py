@@ -30,6 +30,7 @@ class Method:
     label: str
     signature: str
     summary: Summary
+    items: list[Item]
     scores: list[float | None]  # by column; None where it is incomplete
     mean: float | None
     gap: Gap | None
@@ -84,7 +85,7 @@ def compare(
         mean, gap = summary.metrics.get(metric.name), None
         if best not in (None, label) and summary.complete and mean is not None:
             gap = _gap(metric, items[label], items[best], summary, summaries[best])
-        return Method(label, runs[label].signature or "", summary, scores, mean, gap)
+        return Method(label, runs[label].signature or "", summary, items[label], scores, mean, gap)
 
     return Comparison(
         metric,

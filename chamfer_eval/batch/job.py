@@ -3,6 +3,7 @@
 import json
 import os
 import traceback
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from chamfer_eval.io.guards import reading
 from chamfer_eval.options import Options
 from chamfer_eval.pipeline import run
 from chamfer_eval.recipe import Recipe
+from chamfer_eval.result import Result
 
 _MEMORY_PER_BYTE, _MEMORY_BASE = 10, 250 << 20  # of the two files; and of a worker. DTU's mesh needs about that.
 
@@ -27,6 +29,7 @@ class Job:
     gt: str
     options: Options
     known_key: str | None  # of the result that is saved already
+    with_maps: Callable[[str, Result], None] | None = None  # is given the id, and the result with its error maps
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,10 +49,13 @@ def memory_needed(pred: str, gt: str) -> int:
 def do_job(job: Job, threads: int) -> Outcome:
     pred, gt = Path(job.pred), Path(job.gt)
     try:
-        recipe = Recipe.plan(replace(job.options, threads=threads), pred, gt)
-        if (key := _key(recipe, pred, gt)) == job.known_key:
+        recipe = Recipe.plan(replace(job.options, threads=threads, error_maps=bool(job.with_maps)), pred, gt)
+        if (key := _key(recipe, pred, gt)) == job.known_key and not job.with_maps:
             return Outcome(job.id)
-        return Outcome(job.id, key, json.dumps(msgspec.to_builtins(run(pred, gt, recipe, lambda stage: None))))
+        result = run(pred, gt, recipe)
+        if job.with_maps:
+            job.with_maps(job.id, result)
+        return Outcome(job.id, key, json.dumps(msgspec.to_builtins(result.without_maps())))
     except ChamferEvalError as error:
         return Outcome(job.id, error=f"{error.subject}: {error.cause}. {error.remedy}")
     except MemoryError:

@@ -23,13 +23,17 @@ class Batch:
 
     plan: Plan
     journal: Journal
+    with_maps: Callable[[str, Result], None] | None = None
     errors: dict[str, str] = field(default_factory=dict)
     reused: int = 0
 
     def score(self, scheduler: str | None, on_compile: Callable[[], None]) -> Iterator[str]:
         """Yields each id as it is done. The largest go first, so that none is left to run alone at the end."""
         pairs = sorted(self.plan.scorable, key=lambda pair: -memory_needed(pair.pred or "", pair.gt or ""))
-        jobs = (Job(p.id, p.pred or "", p.gt or "", self.plan.options_for(p), self.journal.key(p.id)) for p in pairs)
+        jobs = (
+            Job(p.id, p.pred or "", p.gt or "", self.plan.options_for(p), self.journal.key(p.id), self.with_maps)
+            for p in pairs
+        )
         threads = self.plan.options.threads
         if scheduler:
             outcomes = run_on_cluster(jobs, scheduler, threads or 1)

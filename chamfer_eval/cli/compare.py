@@ -3,8 +3,9 @@ from pathlib import Path
 
 import click
 
-from chamfer_eval.cli.console import show, show_warnings, write
+from chamfer_eval.cli.console import STANDARD_OUTPUT, check_outputs, deliver, show, show_warnings, write
 from chamfer_eval.cli.options import Option, command
+from chamfer_eval.cli.pictures import HTML, require_html
 from chamfer_eval.errors import UsageError
 
 _FORMATS = click.Choice(["table", "markdown", "latex", "csv"])
@@ -17,9 +18,16 @@ _FORMATS = click.Choice(["table", "markdown", "latex", "csv"])
     Option("The table", "--digits", "N", "Decimals; by default, three figures' worth.", type=click.IntRange(0, 17)),
     Option("Unlike runs", "--common", None, "Keep only the items that every run scored.", is_flag=True),
     Option("Unlike runs", "--allow-different", None, "Footnote different recipes, as for an ablation.", is_flag=True),
+    HTML,
 )
 def compare(
-    runs: tuple[str, ...], metric: str | None, format: str, digits: int | None, common: bool, allow_different: bool
+    runs: tuple[str, ...],
+    metric: str | None,
+    format: str,
+    digits: int | None,
+    common: bool,
+    allow_different: bool,
+    html: Path | None,
 ) -> None:
     """Put methods side by side.
 
@@ -28,8 +36,10 @@ def compare(
     """
     from chamfer_eval.batch.compare import compare as compared
     from chamfer_eval.output.comparison import comparison_csv, comparison_sheet
-    from chamfer_eval.saved import read_saved
+    from chamfer_eval.saved import read_saved, saved_file
 
+    require_html(html)
+    check_outputs([html], [saved_file(_labelled(run)[1]) for run in runs])
     saved = {}
     for label, path in map(_labelled, runs):
         if label in saved:
@@ -37,6 +47,13 @@ def compare(
         saved[label] = read_saved(path)
     comparison = compared(saved, metric, common=common, allow_different=allow_different)
     sheet = comparison_sheet(comparison, digits)
+    if html:
+        from chamfer_eval.pictures.runs_page import runs_page
+
+        first, methods = next(iter(saved.values()))[0], {method.label: method.items for method in comparison.methods}
+        deliver([], {html: lambda: [runs_page(first, methods, comparison.metric.name, [sheet], [])]})
+    if html == STANDARD_OUTPUT:
+        return
     if format == "table":
         show(sheet.terminal())
     elif format == "csv":

@@ -4,6 +4,7 @@ from typing import Any
 from chamfer_eval.cli.console import STANDARD_OUTPUT, check_outputs, compile_notice, deliver, show_warnings, spinner
 from chamfer_eval.cli.gating import GATING, Gating
 from chamfer_eval.cli.options import SCORING, command, output, path_argument, scoring_options
+from chamfer_eval.cli.pictures import PICTURES, Pictures
 
 
 @command(
@@ -12,6 +13,7 @@ from chamfer_eval.cli.options import SCORING, command, output, path_argument, sc
     *SCORING,
     output("--json", "The whole result."),
     output("--csv", "The metrics and floors, as one row."),
+    *PICTURES,
     *GATING,
 )
 def score(pred: Path, gt: Path, json: Path | None, csv: Path | None, **given: Any) -> int:
@@ -22,20 +24,25 @@ def score(pred: Path, gt: Path, json: Path | None, csv: Path | None, **given: An
     chamfer-eval mesh.ply Points/stl/stl024_total.ply --profile dtu
     """
     from chamfer_eval import spatial
+    from chamfer_eval.io.files import parts_of
     from chamfer_eval.output.csv import result_csv
     from chamfer_eval.output.table import result_table
     from chamfer_eval.pipeline import run
     from chamfer_eval.recipe import Recipe
     from chamfer_eval.run import Run
 
-    gating = Gating.take(given)
-    recipe = Recipe.plan(gating.computing_its_metrics(scoring_options(given)), pred, gt)
-    outputs = [json, csv, *gating.outputs]
-    check_outputs(outputs, [pred, gt, *recipe.files, *gating.gates.files])
+    gating, pictures = Gating.take(given), Pictures.take(given)
+    options = scoring_options(given | {"error_maps": pictures.wanted})
+    recipe = Recipe.plan(gating.computing_its_metrics(options), pred, gt)
+    outputs = [json, csv, *gating.outputs, *pictures.outputs]
+    check_outputs(outputs, [*parts_of(pred), *parts_of(gt), *recipe.files, *gating.gates.files])
     gating.gates.require_recipe(recipe.signature, [metric.name for metric in recipe.metrics])
     with spinner() as progress, spatial.on_compile(compile_notice()):
-        result = run(pred, gt, recipe, progress)
+        result = run(pred, gt, recipe, progress, pictures.draw_refusal)
     files = {json: lambda: [result.to_json()], csv: lambda: [result_csv(result)]}
     deliver([result_table(result)], files, quiet=STANDARD_OUTPUT in outputs)
     show_warnings(result.warnings)
-    return gating.conclude(*Run.of_one(result), outputs)
+    pictures.draw(result)
+    code = gating.conclude(*Run.of_one(result), outputs)
+    pictures.open(result)
+    return code

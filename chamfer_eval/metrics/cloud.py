@@ -91,12 +91,16 @@ class Search:
         return self.to_surface and self.target.geometry.kind != "cloud"
 
     def distances(self, norm: Norm) -> Floats:
-        if self.is_exact:
-            if norm == 1:
-                raise UndefinedError("the distance to a surface is measured in the 2-norm only")
-            triangles = spatial.index_triangles(self.target.geometry.points, self.target.geometry.triangles)
-            return spatial.nearest_triangles(self.source.queries, triangles).distances
-        return self.matches.distances if norm == 2 else self.matches.manhattan
+        if self.is_exact and norm == 1:
+            raise UndefinedError("the distance to a surface is measured in the 2-norm only")
+        return self.nearest.distances if norm == 2 else self.matches.manhattan
+
+    @cached_property
+    def nearest(self) -> "spatial.Matches":
+        if not self.is_exact:
+            return self.matches
+        triangles = spatial.index_triangles(self.target.geometry.points, self.target.geometry.triangles)
+        return spatial.nearest_triangles(self.source.queries, triangles)
 
     @cached_property
     def matches(self) -> "spatial.Matches":

@@ -30,6 +30,11 @@ class Distances:
         """After the cut-off."""
         return self._cut(self.every)
 
+    @property
+    def judged(self) -> Floats:
+        """Those that precision or recall is a share of."""
+        return self.counted if self.cutoff and self.cutoff.shares else (self.for_shares or self).every
+
     @cached_property
     def mean(self) -> float:
         return _mean(self.counted)
@@ -65,8 +70,7 @@ class Distances:
         return _percentile(self.every, rank)
 
     def share_within(self, threshold: float, *, inclusive: bool = False) -> float:
-        values = self.counted if self.cutoff and self.cutoff.shares else (self.for_shares or self).every
-        if not len(values):
+        if not len(values := self.judged):
             return math.nan
         return int(np.count_nonzero(values <= threshold if inclusive else values < threshold)) / len(values)
 

@@ -26,5 +26,6 @@ class Metric:
         return 1 if self.better == "lower" else -1
 
 
-def needs_of(metrics: Iterable[Metric]) -> frozenset[Need]:
-    return frozenset(metric.needs for metric in metrics if metric.needs)
+def needs_of(metrics: Iterable[Metric], *, with_matches: bool = False) -> frozenset[Need]:
+    needs = frozenset(metric.needs for metric in metrics if metric.needs)
+    return needs | {"matches"} if with_matches else needs

@@ -21,7 +21,7 @@ def check_writable(path: Path, inputs: Iterable[str | os.PathLike[str]]) -> None
             raise UsageError(path, f"cannot be written: {folder} is not a writable folder", "Choose another place.")
 
 
-def write_atomically(path: Path, pieces: Iterable[str]) -> None:
+def write_atomically(path: Path, pieces: Iterable[str | bytes]) -> None:
     with writing(path):
         if _is_device(path):
             _write(path, pieces)
@@ -36,9 +36,11 @@ def write_atomically(path: Path, pieces: Iterable[str]) -> None:
             draft.unlink(missing_ok=True)
 
 
-def _write(path: Path, pieces: Iterable[str]) -> None:
-    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-        file.writelines(pieces)
+def _write(path: Path, pieces: Iterable[str | bytes]) -> None:
+    with path.open("wb") as file:
+        file.writelines(
+            piece.encode(errors="backslashreplace") if isinstance(piece, str) else piece for piece in pieces
+        )
 
 
 def _is_device(path: Path) -> bool:

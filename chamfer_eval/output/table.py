@@ -1,6 +1,8 @@
 """A result for a reader: the headline first, each value beside its floor, and the recipe below."""
 
+from collections.abc import Iterator
 from itertools import groupby
+from typing import NamedTuple
 
 from rich.console import Group, RenderableType
 from rich.table import Column, Table
@@ -19,28 +21,53 @@ _FIDELITY = {
     "specified": "written from the reference, not run against it",
     "ours": "no benchmark's own recipe",
 }
-_NORMALS = {"faces": "from its faces", "file": "as stored", "estimated": "estimated from 30 neighbours"}
+_NORMALS = {"faces": "from its faces", "file": "as stored", "estimated": "from 30 neighbours"}
+
+
+class Row(NamedTuple):
+    name: str
+    value: str
+    unit: str
+    floor: str
+    formula: str
+    leading: bool
 
 
 def result_table(result: Result) -> RenderableType:
     last = result.steps[-1]
     inputs = [*_input("pred", result.inputs["pred"], last.pred), *_input("gt", result.inputs["gt"], last.gt)]
-    inputs += [(step.id, _fit(step.fit, result.unit)) for step in result.steps if step.fit]
-    notes = [("recipe", f"{_FIDELITY[result.fidelity]}; seed {result.seed}")]
-    if result.normals:
-        notes.insert(0, ("normals", ", ".join(f"{role} {_NORMALS[source]}" for role, source in result.normals.items())))
-    if result.cut_off:
-        notes.insert(0, ("cut off", ", ".join(f"{share:.2%} of {name}" for name, share in result.cut_off.items())))
-    if any(name.endswith("%") for name in result.metrics):
-        notes.insert(0, ("1%", f"{result.gt_edge / 100:.5g} {result.unit}"))
-    if result.floor:
-        notes.insert(0, ("floor", "what a perfect surface would score at this spacing of points"))
+    inputs += [(step.id, fit_words(step.fit, result.unit)) for step in result.steps if step.fit]
+    published = [sheet.terminal() for sheet in published_sheets(result.labels, [("as published", result.metrics)])]
     signature = plain(result.signature, "cyan")
     signature.overflow = "fold"
-    published = [sheet.terminal() for sheet in published_sheets(result.labels, [("as published", result.metrics)])]
-    return Group(
-        plain(result.title, "bold"), fields(inputs), *published, "", _metrics(result), "", fields(notes), signature
-    )
+    heading = plain(result.title, "bold"), fields(inputs)
+    return Group(*heading, *published, "", _metrics(result), "", fields(notes_on(result)), signature)
+
+
+def notes_on(result: Result) -> Iterator[tuple[str, str]]:
+    if result.floor:
+        yield "floor", "what a perfect surface would score at this spacing of points"
+    if any(name.endswith("%") for name in result.metrics):
+        yield "1%", f"{result.gt_edge / 100:.5g} {result.unit}"
+    if result.cut_off:
+        yield "cut off", ", ".join(f"{share:.2%} of {name}" for name, share in result.cut_off.items())
+    if result.normals:
+        yield "normals", ", ".join(f"{role} {_NORMALS[source]}" for role, source in result.normals.items())
+    yield "recipe", f"{_FIDELITY[result.fidelity]}; seed {result.seed}"
+
+
+def metric_rows(result: Result) -> Iterator[Row]:
+    labels = {} if is_a_row(result.labels) else result.labels
+    for name, value in result.metrics.items():
+        metric, floor = _metric(name, result), result.floor.get(name)
+        yield Row(
+            f"{name} ({labels[name]})" if name in labels else name,
+            "undefined" if value is None else number(value, metric, 5),
+            unit_of(metric, result.unit),
+            "" if floor is None else number(floor, metric, 3),
+            metric.formula,
+            name in result.headline,
+        )
 
 
 def _input(role: str, source: Input, tally: Tally) -> list[tuple[str, str]]:
@@ -52,7 +79,7 @@ def _input(role: str, source: Input, tally: Tally) -> list[tuple[str, str]]:
     return [(role, source.path or source.kind), ("", f"{size}; {tally.scored:,} points scored")]
 
 
-def _fit(fit: Fit, unit: str) -> str:
+def fit_words(fit: Fit, unit: str) -> str:
     words = [
         fit.note,
         f"{fit.fitness:.1%} " + (f"within {fit.limit:.3g} {unit}" if fit.limit else "used"),
@@ -64,26 +91,20 @@ def _fit(fit: Fit, unit: str) -> str:
 
 
 def _metrics(result: Result) -> Table:
-    headline, labels = result.headline, {} if is_a_row(result.labels) else result.labels
+    rows = list(metric_rows(result))
     table = ruled_table(
-        Column("metric", overflow="fold"),
+        Column("metric", overflow="fold", no_wrap=max(len(row.name) for row in rows) < 32),
         Column("value", justify="right", no_wrap=True),
         Column("unit", overflow="fold"),
         Column("floor", justify="right", no_wrap=True, style="dim"),
         Column("formula", style="dim"),
     )
-    metrics = [_metric(name, result) for name in result.metrics]
-    for (leading, _), section in groupby(metrics, lambda metric: (metric.name in headline, not metric.power)):
+    for _, section in groupby(rows, lambda row: "headline" if row.leading else bool(row.unit)):
         table.add_section()
-        for metric in section:
-            value, floor = result.metrics[metric.name], result.floor.get(metric.name)
-            style = "bold" if leading else ""
+        for row in section:
+            style = "bold" * row.leading
             table.add_row(
-                plain(f"{metric.name} ({labels[metric.name]})" if metric.name in labels else metric.name, style),
-                plain("undefined" if value is None else number(value, metric, 5), style),
-                plain(unit_of(metric, result.unit)),
-                "" if floor is None else number(floor, metric, 3),
-                plain(metric.formula),
+                plain(row.name, style), plain(row.value, style), plain(row.unit), row.floor, plain(row.formula)
             )
     return table
 
