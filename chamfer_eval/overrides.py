@@ -97,7 +97,10 @@ def _aligned(steps: list[AnyStep], options: Options) -> list[AnyStep]:
     if options.align is None:
         return steps
     replaced = [step for step in steps if isinstance(step, Alignment) and not getattr(step, "trajectory", None)]
-    place = steps.index(replaced[0]) if replaced else _after(steps, _PLACING)
+    parting = [
+        n + 1 for n, step in enumerate(steps) if isinstance(step, Normalize) and (step.side, step.by) != ("both", "gt")
+    ]
+    place = steps.index(replaced[0]) if replaced else max([_after(steps, _PLACING), *parting])
     return [*steps[:place], *_ALIGNMENTS[options.align], *(step for step in steps[place:] if step not in replaced)]
 
 

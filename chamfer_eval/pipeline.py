@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import fields
 from typing import Any
 
+import xxhash
 from msgspec import UNSET
 
 from chamfer_eval.datasets import DATASETS
@@ -12,6 +13,7 @@ from chamfer_eval.diagnose import check_frame, refusal
 from chamfer_eval.errors import InputError, MisfitError
 from chamfer_eval.geometry import Geometry
 from chamfer_eval.io import Source, path_of
+from chamfer_eval.io.guards import reading
 from chamfer_eval.io.occupancies import read_occupancies
 from chamfer_eval.io.pairs import read_pair
 from chamfer_eval.measure import compare, measure
@@ -150,12 +152,20 @@ def _read(pred: Source, gt: Source, recipe: Recipe) -> tuple[State, dict[Role, I
     state = State(
         sides[0], sides[1], unit, int(recipe.options.seed), recipe.scene, dimensions, normals, warnings=warnings
     )
-    return state, {role: _describe(geometry, digest=role == "gt") for role, geometry in geometries.items()}
+    return state, {"pred": _describe(pair[0], None), "gt": _describe(pair[1], _digest(pair[1], recipe))}
 
 
-def _describe(geometry: Geometry, *, digest: bool) -> Input:
+def _digest(gt: Geometry, recipe: Recipe) -> str:
+    digest = gt.digest
+    for file in recipe.gt_files:
+        with reading(file):
+            digest = xxhash.xxh3_64_hexdigest(digest.encode() + file.read_bytes())
+    return digest
+
+
+def _describe(geometry: Geometry, digest: str | None) -> Input:
     sizes = len(geometry.points), 0 if geometry.faces is None else len(geometry.faces), len(geometry.dropped)
-    return Input(geometry.path, geometry.kind, *sizes, geometry.digest if digest else None)
+    return Input(geometry.path, geometry.kind, *sizes, digest)
 
 
 def _record(step: str, state: State) -> StepRecord:

@@ -10,7 +10,6 @@ from typing import Self
 
 import msgspec
 import xxhash
-from msgspec.structs import replace
 
 from chamfer_eval.datasets import DATASETS, Clues, Scene
 from chamfer_eval.errors import UsageError
@@ -32,6 +31,7 @@ from chamfer_eval.steps import AnyStep
 class Recipe:
     options: Options
     profile: Profile  # with the options applied, and only the steps that will run
+    steps: tuple[AnyStep, ...]  # those steps, with the files that they found, which suit this pair alone
     shared: Profile  # the same in the form that all scenes share
     scene: Scene | None
     files: tuple[Path, ...]  # read besides the two inputs
@@ -45,17 +45,21 @@ class Recipe:
         scene = _find_scene(shared, options, pred, gt)
         own = resolve(document, _values(document, scene, options)) if scene_values(document) else shared
         profile = overridden(own, options, on_scene=scene is not None)
-        profile = replace(profile, steps=tuple(step.located(gt) if gt else step for step in profile.steps))
+        steps = tuple(step.located(gt) if gt else step for step in profile.steps)
         shared = overridden(shared, options, on_scene=True) if scene and own is not shared else profile
         files = [*document.files, *(scene.files if scene else ()), *filter(None, [options.transform_file])]
-        files += [file for step in profile.steps for file in step.files()]
+        files += [file for step in steps for file in step.files()]
         files += filter(None, [path_of(options.masks)] * (profile.inputs == "point-maps"))
         occupancies = _occupancies(profile, options, gt)
-        return cls(options, profile, shared, scene, (*files, *filter(None, [occupancies])), document.files, occupancies)
+        return cls(
+            options, profile, steps, shared, scene, (*files, *filter(None, [occupancies])), document.files, occupancies
+        )
 
     @property
-    def steps(self) -> tuple[AnyStep, ...]:
-        return self.profile.steps
+    def gt_files(self) -> list[Path]:
+        """Those that make the ground truth what it is, and so belong in its digest."""
+        chosen = [self.occupancies] if self.occupancies and self.options.occupancies else []
+        return [*chosen, *(file for step in self.steps if step.side != "pred" for file in step.files())]
 
     @cached_property
     def metrics(self) -> list[Metric]:
@@ -77,10 +81,11 @@ class Recipe:
         profile, tau = self.profile, self.profile.measure.tau
         accuracy, completeness = profile.measure.accuracy_cutoff, profile.measure.completeness_cutoff
         cutoffs = {"": accuracy} if accuracy == completeness else {"a-": accuracy, "c-": completeness}
+        located = {step.id: step for step in self.steps}
         rules = [
             f"{profile.name}@{profile.version}",
             profile.dataset and DATASETS[profile.dataset].rule(self._scene_in_use),
-            *(step.rule for step in _deciding(self.shared.steps) if step in profile.steps),
+            *(located[step.id].rule for step in _deciding(self.shared.steps) if step in profile.steps),
             *(f"{which}{cutoff.rule}:{cutoff.limit:g}" for which, cutoff in cutoffs.items() if cutoff),
             tau and f"tau:{Threshold.parse(tau) if tau == self.shared.measure.tau else 'scene'}",
             profile.measure.distance == "surface" and "distance:surface",

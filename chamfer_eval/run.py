@@ -1,6 +1,7 @@
 """The scores of many items under one recipe, and their means."""
 
 import math
+import re
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
@@ -95,8 +96,9 @@ class Run(Struct, frozen=True, kw_only=True):
 
 
 def class_of(item: str) -> str:
-    """An id's first folder, or nothing."""
-    return item.partition("/")[0] if "/" in item else ""
+    """An id's first folder, or the synset that begins a name in ShapeNet-55, or nothing."""
+    found = re.match(r"[^/]*(?=/)|0\d{7}(?=-)", item)
+    return found[0] if found else ""
 
 
 def summary_of(items: Iterable[Item], mean_by: MeanRule) -> Summary:

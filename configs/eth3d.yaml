@@ -4,6 +4,7 @@ title: ETH3D multi-view stereo
 source: ETH3D/multi-view-evaluation at 0daa4f4
 fidelity: verified
 unit: m
+gt_pattern: "{scene}/dslr_scan_eval/scan_alignment.mlp"
 wrong_frame: refuse
 
 steps:  # nothing is thinned: the shares are averaged within voxels instead

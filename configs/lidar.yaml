@@ -6,7 +6,7 @@ fidelity: verified
 unit: m
 wrong_frame: refuse
 
-values:  # MaiCity: tau 0.1, drop 0.2, clamp 2. Newer College: tau 0.2, drop 0.4, clamp 2.
+values:
   samples: 10000000
   voxel: 0.02
   tau: 0.05
@@ -16,7 +16,7 @@ values:  # MaiCity: tau 0.1, drop 0.2, clamp 2. Newer College: tau 0.2, drop 0.4
 steps:
   - {step: expect-size, least: 1, most: 10000}
   - {step: crop-box, margin: [0, 0, $voxel]}
-  - {step: sample, count: $samples}
+  - {step: sample, side: pred, count: $samples}
   - {step: voxel, size: $voxel}
 
 measure:

@@ -6,11 +6,11 @@ fidelity: verified
 inputs: point-maps
 
 values:
-  radius: 0.1  # 100 for DTU, which is in mm
+  radius: 0.1
 
 steps:  # VGGT leaves out the ICP
   - {step: paired, id: umeyama, certain: true}
-  - {step: icp, limit: $radius}
+  - {step: icp, limit: $radius, required: false}
 
 measure:
   normals: estimated

@@ -4,6 +4,7 @@ title: Replica (NICE-SLAM)
 source: cvg/nice-slam at 7af15cc, src/tools/cull_mesh.py and eval_recon.py
 fidelity: verified
 unit: m
+gt_pattern: "{scene}_mesh.ply"
 wrong_frame: refuse
 
 values:

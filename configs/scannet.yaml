@@ -4,6 +4,7 @@ title: ScanNet (Atlas), for a mesh re-fused from rendered depth
 source: magicleap/Atlas at bee3ddb, atlas/evaluation.py
 fidelity: verified
 unit: m
+gt_pattern: "{scene}/*_vh_clean_2.ply"
 wrong_frame: refuse
 
 values:

@@ -10,7 +10,7 @@ import chamfer_eval as ce
 from benchmarks.make_workloads import Blob, carry, write_ply
 from chamfer_eval import spatial
 from chamfer_eval.profile import builtin_names
-from tests.batches import write
+from tests.batches import make_folders, saved, write
 from tests.shapes import ROOT, SQUARE, blob, box, similarity
 
 P = np.array([[0, 0, 0], [1, 0, 0], [1, 0.5, 0], [4, 4, 0]])
@@ -189,3 +189,35 @@ def test_class_lists_name_the_split(shell, tmp_path):
     write(tmp_path / "pred/a/1.npy", SQUARE[0])
     pairs = shell("batch", tmp_path / "pred", tmp_path / "gt", "--profile", "occnet", "--dry-run")[1]
     assert [line.split()[0] for line in pairs.splitlines()] == ["a/1", "a/2", "b/1", "b/2"]
+
+
+def test_shapenet55s_flat_names_give_the_classes(shell, tmp_path):
+    folders = make_folders(tmp_path, {"02691156-a": 1, "02691156-b": 1, "03001627-c": 4})
+    (split := tmp_path / "test.txt").write_text("02691156-a.npy\n02691156-b.npy\n03001627-c.npy\n")
+    shell("batch", *folders, "--set", "report.mean_by=class", "--split", split, "--out", tmp_path / "run")
+    assert saved(tmp_path / "run")["summary"]["metrics"]["chamfer_l1"] == 2.5
+
+
+def test_an_alignment_waits_for_a_normalisation_of_one_side(rng):
+    gt = 7 * blob(2000, rng) + 3
+    pred = (gt - gt.mean(axis=0)) / np.linalg.norm(gt - gt.mean(axis=0), axis=1).max()
+    assert ce.evaluate(pred + 0.01, gt, "shapenet55", align="icp-scale").metrics["hausdorff"] < 1e-3
+
+
+def test_a_trajectory_that_was_found_is_in_the_digest_but_not_in_the_saved_profile(tmp_path):
+    write_ply(gt := tmp_path / "room_mesh.ply", *box([-1, -1, 4], [1, 1, 6]))
+    (tmp_path / "room").mkdir()
+    results = []
+    for shift in (0, 0.1):
+        np.savetxt(tmp_path / "room/traj.txt", similarity(0, (shift, 0, 0)).reshape(1, 16))
+        results.append(ce.evaluate(gt, gt, "replica", samples=100))
+    assert results[0].inputs["gt"].digest != results[1].inputs["gt"].digest
+    assert "cull:frustum" in results[0].signature
+    assert "traj.txt" not in json.dumps(results[0].profile)
+
+
+def test_a_hopeless_point_map_still_gets_its_score(maps, rng):
+    _, gt, valid = maps
+    result = ce.evaluate(rng.random(gt.shape), gt, "pointmap", masks=valid)
+    assert result.metrics["accuracy"] > 0.3
+    assert "moves nothing" in result.warnings[0]

@@ -47,9 +47,9 @@ def _wholes(names: list[str]) -> list[str]:
 def listed_splits(root: Path) -> dict[str, list[str]]:
     """As Occupancy Networks keeps them: each class's folder has a `test.lst` and its like."""
     splits: dict[str, list[str]] = defaultdict(list)
-    for file in sorted(root.glob("*/*.lst")):
+    for file in sorted(root.glob("*/*.lst")) or root.glob("*.lst"):
         with suppress(OSError):
-            splits[file.stem] += [f"{file.parent.name}/{item}" for item in read_text(file).split()]
+            splits[file.stem] += [(file.parent.relative_to(root) / item).as_posix() for item in read_text(file).split()]
     return splits
 
 

@@ -8,11 +8,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from chamfer_eval.batch.listing import listed_splits
+from chamfer_eval.batch.listing import listed_splits, stem
 from chamfer_eval.batch.pairing import Pairing, pair_folders
 from chamfer_eval.batch.patterns import fill
 from chamfer_eval.datasets import DATASETS
 from chamfer_eval.errors import InputError, UsageError, some, suggest
+from chamfer_eval.io.files import READERS
 from chamfer_eval.io.guards import reading
 from chamfer_eval.io.text import read_text
 from chamfer_eval.options import Options
@@ -54,6 +55,8 @@ class Plan:
             raise UsageError("--scene", "names one scene, but a batch has many", "Use --split, or --scene none.")
         dataset = DATASETS[profile.dataset] if profile.dataset and options.scene is None else None
         images = profile.inputs == "outlines"  # elsewhere they are renders and previews
+        if gt_pattern is None and profile.gt_pattern and any(gt_root.glob(profile.gt_pattern.replace("{scene}", "*"))):
+            gt_pattern = profile.gt_pattern
         pairing = pair_folders(results, gt_root, pattern, gt_pattern, dataset, images=images)
         if not pairing.paired:
             raise _no_pairs(pairing)
@@ -116,6 +119,9 @@ def _expected(pairing: Pairing, known: Mapping[str, Sequence[int | str]], split:
             items = named(re.findall(r"[^\s,][^\n,]*[^\s,]|[^\s,]", re.sub(r"(?m)^\s*#.*", "", read_text(Path(split)))))
     else:
         items = named(word.strip() for word in split.split(",") if word.strip())
+    items = [
+        stem(item) if item not in pairing.gt.files and Path(item).suffix.lower() in READERS else item for item in items
+    ]
     if not any(item in pairing.gt.files for item in items):
         remedy = suggest(split, [*splits, "found"]) + " It may also be a list such as 24,37,40, or a file of ids."
         raise UsageError(f"--split {split}", "names no item that has a ground truth", remedy)

@@ -61,7 +61,8 @@ def run_sheets(run: Run, items: Iterable[Item]) -> list[Sheet]:
                 _floor(run, name),
             ]
         )
-    coverage = f"{'* Incomplete: the' if star else 'The'} means are by {summary.mean_by}, over {summary.coverage}."
+    rule = summary.mean_by if summary.classes else "instance"
+    coverage = f"{'* Incomplete: the' if star else 'The'} means are by {rule}, over {summary.coverage}."
     notes = [coverage, f"Expected: {run.split}.", run.signature or ""]
     sheets.append(
         Sheet("", ["metric", "unit", f"mean of {summary.ok:,}{star}", "median", "std", "floor"], rows, notes, words=2)

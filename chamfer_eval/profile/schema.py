@@ -35,6 +35,7 @@ class Profile(_Section, frozen=True):
     unit: str = FILE_UNITS
     dataset: str | None = None
     inputs: Inputs = "shapes"
+    gt_pattern: Annotated[str, Meta(pattern=r"^(?!/|.*(\*\*|\*\{|\}\*))")] = ""  # a batch's, if any file matches it
     wrong_frame: Literal["hint", "refuse"] = "hint"
     if_normalized: str = ""  # the remedy for a prediction that looks normalised
     steps: tuple[AnyStep, ...] = ()

@@ -1,14 +1,15 @@
 """DeepSDF's way back from its unit sphere."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar, Literal, Self
 
-from msgspec.structs import replace
+from msgspec import structs
 
 from chamfer_eval.errors import InputError
 from chamfer_eval.io.matrices import read_matrix
 from chamfer_eval.steps.base import Step
-from chamfer_eval.steps.state import Side, State
+from chamfer_eval.steps.state import State
 
 
 class DeepSdfFrame(Step, frozen=True, kw_only=True, tag="deepsdf-frame"):
@@ -28,13 +29,15 @@ class DeepSdfFrame(Step, frozen=True, kw_only=True, tag="deepsdf-frame"):
         if not file.exists():
             remedy = "Run DeepSDF's preprocess_data.py --surface, or give the shape's file with --transform."
             raise InputError(file, "does not exist, so the prediction cannot be brought to the shape's unit", remedy)
-        return replace(self, parameters=str(file))
+        return structs.replace(self, parameters=str(file))
 
     def files(self) -> list[Path]:
         return [Path(self.parameters)] if self.parameters else []
 
-    def prepare(self, side: Side, state: State) -> Side:
-        return side.moved(read_matrix(Path(self.parameters))) if self.parameters else side
+    def apply(self, state: State) -> State:
+        if self.parameters is None:
+            return state
+        return replace(state, pred=state.pred.moved(read_matrix(Path(self.parameters))), frame_confirmed=True)
 
     @property
     def only_places(self) -> bool:

@@ -32,8 +32,8 @@ class Frustum(Step, frozen=True, kw_only=True, tag="frustum"):
     def located(self, gt: Path) -> Self:
         """Replica has `room0/traj.txt` beside `room0_mesh.ply`."""
         file = gt.parent / gt.stem.removesuffix("_mesh") / "traj.txt"
-        is_there = self.trajectory is None and gt.stem.endswith("_mesh") and file.exists()
-        return structs.replace(self, trajectory=str(file)) if is_there else self
+        is_unculled = self.trajectory is None and gt.stem.endswith("_mesh") and file.parent.is_dir()
+        return structs.replace(self, trajectory=str(file)) if is_unculled else self
 
     def files(self) -> list[Path]:
         return [Path(self.trajectory)] if self.trajectory else []

@@ -30,6 +30,15 @@ class Icp(Alignment, frozen=True, kw_only=True, tag="icp"):
     fitness_change: Positive = 1e-6
     rmse_change: Positive = 1e-6
     using: tuple[Preparation, ...] = ()
+    required: bool = True  # that some points pair
+
+    def apply(self, state: State) -> State:
+        state = super().apply(state)
+        return state if state.fits[self.id].fitness else state.warning(f"{self._found_none}, and so moves nothing")
+
+    @property
+    def _found_none(self) -> str:
+        return f"step {self.id!r} finds no point within {self.limit:g} of the ground truth"
 
     def register(self, state: State) -> tuple[Registration, str]:
         for step in self.using:
@@ -43,8 +52,8 @@ class Icp(Alignment, frozen=True, kw_only=True, tag="icp"):
             iterations=self.iterations,
             settled=(self.fitness_change, self.rmse_change),
         )
-        if not found.fitness:
-            raise MisfitError(f"step {self.id!r} finds no point within {self.limit:g} of the ground truth")
+        if self.required and not found.fitness:
+            raise MisfitError(self._found_none)
         if scale_of(found.matrix) < 0.5:
             raise MisfitError(f"step {self.id!r} would shrink it to {scale_of(found.matrix):.2g} of its size")
         return found, ""
