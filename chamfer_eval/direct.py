@@ -8,6 +8,7 @@ import numpy as np
 from chamfer_eval import spatial
 from chamfer_eval.arrays import Counts, Floats
 from chamfer_eval.errors import InputError, UndefinedError, UsageError
+from chamfer_eval.geometry import Geometry
 from chamfer_eval.io.objects import Source, as_geometry, require_same_dimensions
 from chamfer_eval.metrics import find_metric
 from chamfer_eval.metrics.cloud import Cloud
@@ -15,8 +16,8 @@ from chamfer_eval.metrics.comparison import Comparison
 from chamfer_eval.metrics.metric import needs_of
 from chamfer_eval.metrics.rules import Measure
 from chamfer_eval.options import Distance, require_threads
-from chamfer_eval.steps.state import ROLES, Role, stream
-from chamfer_eval.threads import limit_threads, parallel_map
+from chamfer_eval.steps.state import ROLES, stream
+from chamfer_eval.threads import limit_threads
 
 
 def chamfer_distance(a: Source, b: Source, convention: str = "chamfer_l1", *, threads: int | None = None) -> float:
@@ -25,7 +26,12 @@ def chamfer_distance(a: Source, b: Source, convention: str = "chamfer_l1", *, th
     if metric.better == "higher" or metric.needs == "normals":
         raise UsageError(f"convention {convention!r}", "is not a distance", "Use evaluate() for it.")
     with limit_threads(require_threads(threads)):
-        pred, gt = _clouds(a, b, ("a", "b"))
+        geometries = _pair({"a": a, "b": b})
+        trees = spatial.build_trees(*(geometry.points for geometry in geometries))
+        pred, gt = (
+            Cloud(role, geometry, geometry.points, tree, partial(stream, 0, role))
+            for role, geometry, tree in zip(ROLES, geometries, trees, strict=True)
+        )
         try:
             return metric.compute(Comparison.of(pred, gt, Measure(), needs_of([metric])))
         except UndefinedError as error:
@@ -49,38 +55,32 @@ def nearest(
     if distance not in ("points", "surface") or (distance, norm) == ("surface", 1):
         raise UsageError(f"distance={distance!r}", "is not supported", 'Use "points", or "surface" in the 2-norm.')
     with limit_threads(require_threads(threads)):
+        source, target = _pair({"queries": queries, "points": points}, to_surface=distance == "surface")
         if distance == "surface":
-            source, shape = _cloud(queries, "queries", "pred"), as_geometry(points, "points")
-            require_same_dimensions(source.geometry, shape, ("queries", "points"))
-            if shape.kind == "cloud":
-                raise InputError(
-                    shape.path or "points", "has no faces", 'Give a mesh, or leave out distance="surface".'
-                )
-            matches = spatial.nearest_triangles(
-                source.queries, spatial.index_triangles(shape.in_3d().points, shape.triangles)
+            tree, triangles = (
+                spatial.build_tree(source.points),
+                spatial.index_triangles(target.points, target.triangles),
             )
+            matches = spatial.nearest_triangles(tree.xyz[:, : len(tree.order)], triangles)
         else:
-            source, target = _clouds(queries, points, ("queries", "points"))
-            matches = spatial.search(source.tree, target.tree, manhattan=norm == 1, rows=True)
+            tree, other = spatial.build_trees(source.points, target.points)
+            matches = spatial.search(tree, other, manhattan=norm == 1, rows=True)
     distances, rows = np.empty(len(matches.rows)), np.empty(len(matches.rows), np.int64)
-    distances[source.tree.order], rows[source.tree.order] = matches[:2]
+    distances[tree.order], rows[tree.order] = matches[:2]
     return distances, rows
 
 
-def _clouds(first: Source, second: Source, names: tuple[str, str]) -> tuple[Cloud, Cloud]:
-    a, b = parallel_map(lambda entry: _cloud(*entry), zip((first, second), names, ROLES, strict=True))
-    require_same_dimensions(a.geometry, b.geometry, names)
-    return a, b
-
-
-def _cloud(source: Source, name: str, role: Role) -> Cloud:
-    geometry = as_geometry(source, name)
-    if geometry.kind != "cloud":
-        raise InputError(
-            geometry.path or name, f"is a {geometry.kind}", "Pass its vertices, or let evaluate() sample it."
-        )
-    if len(geometry.dropped):
-        cause = f"has {len(geometry.dropped):,} points that are not finite, first in row {geometry.dropped[0]:,}"
-        raise InputError(geometry.path or name, cause, "Remove them, or use evaluate(), which drops and counts them.")
-    points = geometry.in_3d().points
-    return Cloud(name, geometry, points, spatial.build_tree(points), partial(stream, 0, role))
+def _pair(sources: dict[str, Source], *, to_surface: bool = False) -> list[Geometry]:
+    """In 3D. Each is a cloud, unless the second is to be a surface."""
+    geometries = [as_geometry(source, name) for name, source in sources.items()]
+    for name, geometry, is_surface in zip(sources, geometries, (False, to_surface), strict=True):
+        subject, dropped = geometry.path or name, geometry.dropped
+        if is_surface and geometry.kind == "cloud":
+            raise InputError(subject, "has no faces", 'Give a mesh, or leave out distance="surface".')
+        if not is_surface and geometry.kind != "cloud":
+            raise InputError(subject, f"is a {geometry.kind}", "Pass its vertices, or let evaluate() sample it.")
+        if not is_surface and len(dropped):
+            cause = f"has {len(dropped):,} points that are not finite, first in row {dropped[0]:,}"
+            raise InputError(subject, cause, "Remove them, or use evaluate(), which drops and counts them.")
+    require_same_dimensions(geometries[0], geometries[1], list(sources))
+    return [geometry.in_3d() for geometry in geometries]

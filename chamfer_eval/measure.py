@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -20,7 +21,6 @@ from chamfer_eval.metrics.normals import normal_source
 from chamfer_eval.metrics.one_sided import DIRECTIONS
 from chamfer_eval.metrics.rules import Measure
 from chamfer_eval.steps.state import Role, Side, State
-from chamfer_eval.threads import parallel_map
 
 
 @dataclass(frozen=True)
@@ -34,22 +34,22 @@ class Scores:
 
 
 def compare(state: State, rules: Measure, needs: frozenset[Need], occupancies: Occupancies | None) -> Comparison:
-    def cloud(side: Side) -> Cloud:
-        tree = spatial.build_tree(side.points)
+    def cloud(side: Side, tree: "spatial.Tree") -> Cloud:
         scored = None if side.scored is None else side.scored.take(tree.order)
         random = partial(state.random, side)
         return Cloud(side.name, side.geometry, side.points, tree, random, scored, side.normals, state.dimensions)
 
+    def between(sides: Sequence[Side]) -> Comparison:
+        pred, gt = map(cloud, sides, spatial.build_trees(*(side.points for side in sides)))
+        return Comparison.of(pred, gt, rules, needs, state.gt.geometry.box.longest_edge, occupancies)
+
     if occupancies and state.gt.has_moved:
         occupancies = occupancies._replace(points=transform_points(occupancies.points, state.gt.matrix))
-    pred, gt = parallel_map(cloud, state.sides)
-    edge = state.gt.geometry.box.longest_edge
-    between = partial(Comparison.of, rules=rules, needs=needs, gt_edge=edge, occupancies=occupancies)
-    whole = between(pred, gt)
+    whole = between(state.sides)
     trimmed = [_without_zero_sums(side) for side in state.sides if rules.zero_sums == "shares-only"]
     if all(side in state.sides for side in trimmed):
         return whole
-    pair = between(*map(cloud, trimmed))
+    pair = between(trimmed)
     accuracy = replace(pair.accuracy, for_shares=whole.accuracy)
     return replace(pair, accuracy=accuracy, completeness=replace(pair.completeness, for_shares=whole.completeness))
 

@@ -48,6 +48,10 @@ class Options:
     error_maps: bool = False
 
     def __post_init__(self) -> None:
+        if not isinstance(self.profile, str | os.PathLike | dict):
+            raise UsageError(f"profile={self.profile!r}", "is not valid", "Give a name, a path, or a result's profile.")
+        if not isinstance(self.set or {}, Mapping) or not all(isinstance(key, str) for key in self.set or {}):
+            raise UsageError(f"set={self.set!r}", "is not a mapping from names", 'Write it as {"spacing": 0.4}.')
         require_number("--samples", 1 if self.samples is None else self.samples, Integral, 1, MAX_POINTS)
         require_number("--seed", self.seed, Integral, 0, 2**63 - 1)
         require_threads(self.threads)

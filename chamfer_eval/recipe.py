@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import dropwhile
 from pathlib import Path
 from typing import Self
@@ -112,9 +112,8 @@ class Recipe:
         """The built-in profile whose name this one bears."""
         if self.profile.name not in builtin_names():
             return None
-        document, tau = read_document(self.profile.name), self.profile.measure.tau
-        given = self.scene is None and isinstance(tau, float)
-        return resolve(document, dict.fromkeys(scene_values(document), float(tau or 0)) if given else None)
+        tau = self.profile.measure.tau
+        return _builtin(self.profile.name, tau if self.scene is None and isinstance(tau, float) else None)
 
     @cached_property
     def _modified(self) -> bool:
@@ -134,6 +133,12 @@ class Recipe:
             *[profile.inputs] * (profile.inputs != "shapes"),
         ]
         return xxhash.xxh32_hexdigest(json.dumps(msgspec.to_builtins(facts), sort_keys=True).encode())
+
+
+@lru_cache(maxsize=64)
+def _builtin(name: str, tau: float | None) -> Profile:
+    document = read_document(name)
+    return resolve(document, None if tau is None else dict.fromkeys(scene_values(document), tau))
 
 
 def _deciding(steps: Iterable[AnyStep]) -> Iterable[AnyStep]:

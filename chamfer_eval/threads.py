@@ -39,6 +39,8 @@ def _pool(helpers: int, pid: int) -> ThreadPoolExecutor:
 def parallel_map(work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> list[Outcome]:
     """`work` on each task, in order. The caller works too, so nested calls cannot deadlock."""
     queue = deque(enumerate(tasks))
+    if len(queue) < 2:
+        return [work(task) for _, task in queue]
     outcomes: dict[int, Outcome] = {}
 
     def drain() -> None:

@@ -51,8 +51,13 @@ def test_small_clouds_of_any_sizes_are_exact(n, m, seed):
 @pytest.mark.parametrize("size", [300, 200])
 def test_the_optimum_lies_between_the_bound_and_the_cost(name, size, rng):
     a, b = hard_clouds(300, rng)[name][-300:], hard_clouds(300, rng)["volume" if size == 200 else name][-size:]
-    cost, bound = spatial.transport(a, b, 0.01)
+    cost, bound, _ = spatial.transport(a, b, 0.01)
     assert bound * (1 - 1e-12) <= exact(a, b) <= cost * (1 + 1e-12)
+
+
+def test_the_largest_exact_size_is_exact(rng):
+    a, b = blob(2048, rng), blob(2048, rng, shape=1)
+    assert ce.chamfer_distance(a, b, "emd") == pytest.approx(exact(a, b), rel=1e-12)
 
 
 def test_a_larger_pair_is_certified_within_its_tolerance(rng):

@@ -1,6 +1,6 @@
 """Whatever a Python caller passes, to `Geometry`. Other libraries are recognised by their attributes, not imported."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
@@ -83,7 +83,7 @@ def as_array(source: Source) -> Numbers:
         raise MalformedError(f"is not an array ({error})", "Give an (N, 3) array, or (vertices, faces).") from None
 
 
-def require_same_dimensions(first: Geometry, second: Geometry, names: tuple[str, str]) -> None:
+def require_same_dimensions(first: Geometry, second: Geometry, names: Sequence[str]) -> None:
     ours, theirs = first.points.shape[1], second.points.shape[1]
     if ours != theirs:
         cause = f"has {ours}D points, but {second.path or names[1]} has {theirs}D points"

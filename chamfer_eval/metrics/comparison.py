@@ -20,15 +20,25 @@ class Comparison:
     accuracy: Distances  # a: those of `there`
     completeness: Distances  # c: those of `back`
     rules: Measure
-    gt_edge: float = math.nan  # what a threshold in percent refers to
-    occupancies: Occupancies | None = None  # the ground truth's
+    gt_edge: float  # what a threshold in percent refers to
+    occupancies: Occupancies | None  # the ground truth's
     _done: dict[object, Any] = field(default_factory=dict, init=False)
 
     @classmethod
-    def of(cls, pred: Cloud, gt: Cloud, rules: Measure, needs: frozenset[Need], **rest: Any) -> Self:
+    def of(
+        cls,
+        pred: Cloud,
+        gt: Cloud,
+        rules: Measure,
+        needs: frozenset[Need],
+        gt_edge: float = math.nan,
+        occupancies: Occupancies | None = None,
+    ) -> Self:
         there, back = (Search(*ends, rules.distance == "surface", needs) for ends in ((pred, gt), (gt, pred)))
         accuracy = Distances(there.distances, rules.accuracy_cutoff)
-        return cls(there, back, accuracy, Distances(back.distances, rules.completeness_cutoff), rules, **rest)
+        return cls(
+            there, back, accuracy, Distances(back.distances, rules.completeness_cutoff), rules, gt_edge, occupancies
+        )
 
     @property
     def pred(self) -> Cloud:

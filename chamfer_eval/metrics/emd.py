@@ -29,8 +29,10 @@ def _transport(pair: Comparison) -> tuple[float, float]:
         from scipy.spatial.distance import cdist
 
         costs = cdist(pred, gt)
-        return (float(costs[linear_sum_assignment(costs)].mean()),) * 2
-    cost, bound = spatial.transport(pred, gt, _EXACT if is_small else pair.rules.emd_tolerance)
+        # Prices change no assignment's rank, but good ones leave SciPy little to search.
+        prices = spatial.transport(pred, gt, 0.01).prices if len(pred) > 600 else 0
+        return (float(costs[linear_sum_assignment(costs + prices)].mean()),) * 2
+    cost, bound, _ = spatial.transport(pred, gt, _EXACT if is_small else pair.rules.emd_tolerance)
     rounding = _EXACT * np.median(np.abs(gt - np.median(gt, axis=0)).max(axis=1))
     if cost > (1 + pair.rules.emd_tolerance) * bound + rounding:
         raise UndefinedError(f"far outliers leave too few digits to narrow it down from {bound:.3g} to {cost:.3g}")

@@ -13,9 +13,7 @@ from chamfer_eval.errors import ProfileError, suggest
 from chamfer_eval.paths import real_path
 
 _PACKAGE = Path(__file__).parents[1]
-_CONFIGS = (
-    _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"
-)  # wheel, or checkout
+_CONFIGS = (_PACKAGE if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent) / "configs"  # wheel, or checkout
 _MAX_CHARACTERS = 100_000
 
 Data = dict[str, Any]
@@ -53,8 +51,9 @@ def parse_yaml(text: str, origin: str) -> Any:
         raise ProfileError(origin, f"is not valid YAML{where}: {problem}", "Correct it.") from None
 
 
-def builtin_names() -> list[str]:
-    return sorted(path.stem for path in _CONFIGS.glob("*.yaml"))
+@cache
+def builtin_names() -> tuple[str, ...]:
+    return tuple(sorted(path.stem for path in _CONFIGS.glob("*.yaml")))
 
 
 def builtin_text(name: str) -> str:

@@ -10,7 +10,7 @@ from chamfer_eval.geometry import BATCH
 from chamfer_eval.registration.planes import plane_moments, plane_update
 from chamfer_eval.registration.similarity import best_linear, compose
 from chamfer_eval.registration.surface import Surface
-from chamfer_eval.threads import parallel_map, parallel_spans
+from chamfer_eval.threads import parallel_spans
 
 
 class Registration(NamedTuple):
@@ -32,7 +32,7 @@ def icp(
     settled: tuple[float, float],
 ) -> Registration:
     """From the identity, until the fitness and the RMSE both change by less than `settled`."""
-    queries, tree = parallel_map(spatial.build_tree, (source, target))
+    queries, tree = spatial.build_trees(source, target)
     surface, moved = Surface(target, tree), queries._replace(xyz=queries.xyz.copy())
     centre, radius = surface.ball
     # Open3D turns about the origin. From far away, as in survey coordinates, that would throw the points off.

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from chamfer_eval.spatial.thinning import thin as thin
     from chamfer_eval.spatial.tree import Tree as Tree
     from chamfer_eval.spatial.tree import build_tree as build_tree
+    from chamfer_eval.spatial.tree import build_trees as build_trees
     from chamfer_eval.spatial.triangles import Triangles as Triangles
     from chamfer_eval.spatial.triangles import index_triangles as index_triangles
     from chamfer_eval.spatial.triangles import nearest_triangles as nearest_triangles
@@ -44,7 +45,7 @@ else:
             "neighbours": ["k_nearest"],
             "patches": ["Patches", "patches_around", "probe"],
             "thinning": ["thin"],
-            "tree": ["Tree", "build_tree"],
+            "tree": ["Tree", "build_tree", "build_trees"],
             "triangles": ["Triangles", "index_triangles", "nearest_triangles"],
             "voxel": ["sum_of_shares", "voxel_means", "voxel_numbers"],
         },

@@ -29,6 +29,7 @@ _LOT = np.dtype([("bid", float), ("distance", float), ("mass", np.int64), ("owne
 class Transport(NamedTuple):
     cost: float  # the mean distance that mass is moved
     bound: float  # no plan costs less
+    prices: Floats  # of the second cloud's points, if the two are of one size
 
 
 class _Ledger(NamedTuple):
@@ -59,7 +60,7 @@ def transport(a: Floats, b: Floats, tolerance: float) -> Transport:
         parallel_spans(value, len(a), 1024)
         bound = max(bound, float(costs.mean() - market.prices[:count].mean()))
         if cost - bound <= tolerance * bound or step <= _RESOLUTION * diagonal:
-            return Transport(cost, min(bound, cost))
+            return Transport(cost, min(bound, cost), market.prices[np.argsort(tree.order)])
         step *= min(max(0.85 * tolerance * bound / (cost - bound), 1 / 6), 2 / 3)  # the gap falls as the step does
 
 

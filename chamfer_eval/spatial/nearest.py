@@ -168,12 +168,12 @@ def _searcher(manhattan: bool, both: bool) -> Callable[..., None]:
                 best[query] = bound if query < unsigned(stop) and (not len(wanted) or wanted[query]) else 0.0
             for lane in range(len(leaves)):
                 leaves[lane] = -1
-            _walk(queries, at, xyz, nodes, bool(manhattan), bool(both), best, other, leaves, frames)
+            _walk(queries, at, xyz, nodes, manhattan, both, best, other, leaves, frames)
             for query in range(at, min(at + PACKET, len(found))):
                 point = queries[0, query], queries[1, query], queries[2, query]
                 block, found[query] = signed(leaves[query - at]), -1
                 while 0 <= block < len(order):
-                    hits = to_points(point, xyz, block, bool(manhattan)) <= best[query]
+                    hits = to_points(point, xyz, block, manhattan) <= best[query]
                     if hits:
                         found[query] = order[block + first_lane(hits)]
                         break

@@ -10,7 +10,7 @@ from chamfer_eval.spatial.jit import inlined, kernel, signed, unsigned
 from chamfer_eval.spatial.keys import HALF, ROW
 from chamfer_eval.spatial.lanes import greater, greatest, least, lesser, loader
 from chamfer_eval.spatial.morton import DIGIT_BITS, morton_sort
-from chamfer_eval.threads import parallel_spans
+from chamfer_eval.threads import parallel_map, parallel_spans
 
 FAN = 8
 PADDING = 16  # lets a kernel load whole vectors at the end of the points
@@ -59,6 +59,11 @@ def build_tree(points: Floats, leaf: int = 48) -> Tree:
     xyz[:, count:] = xyz[:, count - 1 : count]
     fit_boxes(xyz, xyz, nodes[:made])
     return Tree(xyz, order, nodes[:made])
+
+
+def build_trees(*clouds: Floats) -> list[Tree]:
+    """Side by side, unless they are so small that waking a thread would take longer."""
+    return parallel_map(build_tree, clouds) if min(map(len, clouds)) > 8192 else list(map(build_tree, clouds))
 
 
 @inlined
