@@ -39,7 +39,7 @@ def search(
     """The nearest target to each query, in the queries' sorted order. `wanted`, in that order too, picks queries.
 
     A query with no target closer than `limit` gets that distance, and the row -1. `both` adds a search in the 1-norm to
-    that in the 2-norm, for much less than its own cost.
+    that in the 2-norm, for less than its own cost.
     """
     count, levels, searcher = len(queries.order), target.levels, _searcher(manhattan, both)
     best, other = np.empty(count + PACKET), np.empty((count + PACKET) * both)
@@ -54,6 +54,42 @@ def search(
     return Matches._make(
         part[:count] if wanted is None or not len(part) else part[:count][wanted] for part in (best, found, other)
     )
+
+
+@inlined
+def _scan(
+    queries: Floats,
+    at: int,
+    active: int,
+    leaf: tuple[Floats, int, int],
+    manhattan: bool,
+    best: Floats,
+    both: bool,
+    other: Floats,
+) -> None:
+    """Lower `best` for the packet's active lanes by one leaf's points, and perhaps `other` in the 1-norm."""
+    xyz, start, stop = leaf
+    if active == _ALL:  # the lanes take the packet
+        x, y, z = load_packet(queries, (0, at)), load_packet(queries, (1, at)), load_packet(queries, (2, at))
+        lowered, others = load_packet(best, at), load_packet(other if both else best, at)
+        for i in range(unsigned(start), unsigned(stop)):
+            dx, dy, dz = xyz[0, i] - x, xyz[1, i] - y, xyz[2, i] - z
+            lowered, others = lesser(length(dx, dy, dz, manhattan), lowered), lesser(length(dx, dy, dz, True), others)
+        store(best, at, lowered)
+        if both:
+            store(other, at, others)
+        return
+    while active:  # the lanes take the leaf, for one query after another
+        query = unsigned(at + first_lane(active))
+        active &= active - 1
+        point, block = (queries[0, query], queries[1, query], queries[2, query]), start + FAN
+        near, also = to_points(point, xyz, start, manhattan), to_points(point, xyz, start, True)
+        while block < stop:  # running past the leaf's end is harmless: those are targets too
+            near = lesser(near, to_points(point, xyz, block, manhattan))
+            also, block = lesser(also, to_points(point, xyz, block, True)), block + FAN
+        best[query] = lesser(least(near), best[query])
+        if both:
+            other[query] = lesser(least(also), other[query])
 
 
 @inlined
@@ -75,7 +111,7 @@ def _walk(
     middle = unsigned(at + PACKET // 2)
     centre = queries[0, middle], queries[1, middle], queries[2, middle]
     bounds = others = load_packet(best, at)
-    worst = greatest(bounds)
+    worst = other_worst = greatest(bounds)
     if both:
         store(other, at, others)
     level, entering, fresh = -1, 0, True  # until a leaf is scanned, the bounds are too loose to test
@@ -87,13 +123,17 @@ def _walk(
             store(frame.gaps, 0, gaps)
             frame.node, entering = entering, -1
             pending, choice = gaps < worst, gaps <= least(gaps)
+            if both:
+                store(frame.others, 0, to_children(low, high, node, True))
+                pending |= load(frame.others, 0) < other_worst
             if fresh and choice & (choice - 1):  # a good first leaf gives good bounds
                 gaps = to_children(centre, centre, node, manhattan)
                 choice = gaps <= least(gaps)
         else:
             frame = frames[unsigned(level)]
             node = nodes[unsigned(frame.node)]
-            pending = choice = frame.pending & (load(frame.gaps, 0) < worst)
+            hopeful = (load(frame.gaps, 0) < worst) | (load(frame.others, 0) < other_worst if both else 0)
+            pending = choice = frame.pending & hopeful
         if not pending:
             if level == 0:
                 return
@@ -101,47 +141,29 @@ def _walk(
             continue
         k = unsigned(first_lane(choice))
         frame.pending = pending & ~(1 << first_lane(choice))
-        active = _ALL
-        if not fresh:
-            active = to_child(x, y, z, node, k, manhattan) < bounds
-            active |= to_child(x, y, z, node, k, True) < others if both else 0
-        if not active:
+        active = _ALL if fresh else to_child(x, y, z, node, k, manhattan) < bounds
+        also = (_ALL if fresh else to_child(x, y, z, node, k, True) < others) if both else 0
+        if not active | also:
             continue
         if node.child[k]:
             entering = node.child[k]
             continue
-        start, stop = signed(node.start[k]), node.stop[k]
-        if active == _ALL:  # the lanes take the packet
-            lowered = bounds
-            for i in range(unsigned(start), unsigned(stop)):
-                dx, dy, dz = xyz[0, i] - x, xyz[1, i] - y, xyz[2, i] - z
-                lowered = lesser(length(dx, dy, dz, manhattan), lowered)
-                others = lesser(length(dx, dy, dz, True), others) if both else others
-            store(best, at, lowered)
-            if both:
-                store(other, at, others)
-            active = 0
-        while active:  # the lanes take the leaf, for one query after another
-            query = unsigned(at + first_lane(active))
-            active &= active - 1
-            point = queries[0, query], queries[1, query], queries[2, query]
-            near, also = to_points(point, xyz, start, manhattan), to_points(point, xyz, start, True)
-            block = start + FAN
-            while block < stop:  # running past the leaf's end is harmless: those are targets too
-                near = lesser(near, to_points(point, xyz, block, manhattan))
-                also, block = lesser(also, to_points(point, xyz, block, True)), block + FAN
-            best[query] = lesser(least(near), best[query])
-            if both:
-                other[query] = lesser(least(also), other[query])
+        leaf = xyz, signed(node.start[k]), signed(node.stop[k])
+        if both and active and also:
+            _scan(queries, at, active | also, leaf, False, best, True, other)
+        elif both and also:  # far from the target, the two norms seek in different places
+            _scan(queries, at, also, leaf, True, other, False, other)
+        else:
+            _scan(queries, at, active, leaf, manhattan, best, False, other)
         before, bounds = bounds, load_packet(best, at)
         improved = bounds < before if len(leaves) else 0
         while improved:
-            leaves[unsigned(first_lane(improved))] = start
+            leaves[unsigned(first_lane(improved))] = leaf[1]
             improved &= improved - 1
         worst, fresh = greatest(bounds), False
-        if both:  # whatever is nearer in the 1-norm is within that distance in the 2-norm, but for rounding
+        if both:
             others = load_packet(other, at)
-            worst = greatest(others) * greatest(others) * (1 + 1e-14) + lesser(greatest(others), 1e-300)
+            other_worst = greatest(others)
 
 
 @cache

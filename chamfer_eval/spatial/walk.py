@@ -11,8 +11,10 @@ from chamfer_eval.spatial.lanes import Lanes, first_lane, least, store
 from chamfer_eval.spatial.norms import Point, to_children
 from chamfer_eval.spatial.tree import FAN, Nodes, load
 
-# One level of a walk: how far the node's children are, and a bit for each that is still to visit.
-FRAME = np.dtype([("gaps", np.float64, FAN), ("node", np.int64), ("pending", np.int64)], align=True)
+# One level of a walk: how far the node's children are, in one norm or two, and a bit for each that is still to visit.
+FRAME = np.dtype(
+    [("gaps", np.float64, FAN), ("others", np.float64, FAN), ("node", np.int64), ("pending", np.int64)], align=True
+)
 Frames: TypeAlias = NDArray[np.void]
 Leaf: TypeAlias = tuple[int, int, int]  # the level to go on from, and the span of its points
 
