@@ -9,6 +9,8 @@ from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import TypeVar
 
+from chamfer_eval.limits import usable_cores
+
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
@@ -17,8 +19,7 @@ _limit: ContextVar[int | None] = ContextVar("threads", default=None)
 
 def thread_count() -> int:
     """The limit in force, or the cores this process may use."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return _limit.get() or cores or 1
+    return _limit.get() or usable_cores()
 
 
 @contextmanager

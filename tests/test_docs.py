@@ -38,10 +38,19 @@ def test_the_example_profile_is_valid(tmp_path):
     assert list(result.metrics)[:2] == ["fscore", "chamfer_l1"]
 
 
-def test_the_readmes_batch_commands_pass(shell, tmp_path):
-    commands = next(block for block in blocks("README.md", "sh") if "batch" in block)
-    for command in commands.replace("runs/", f"{tmp_path}/").splitlines():
-        assert shell(*shlex.split(command)[1:])[0] == 0
+def test_the_readmes_commands_pass(shell, tmp_path):
+    lines = "".join(blocks("README.md", "sh")).replace("runs/", f"{tmp_path}/").splitlines()
+    commands = [shlex.split(line)[1:] for line in lines if line.startswith("chamfer-eval")]
+    assert [shell(*command)[0] for command in commands] == [0] * 5
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)
+def test_every_link_leads_to_a_file_and_a_heading(page):
+    for file, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]+))?\)", page.read_text(encoding="utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists()
+        headings = re.findall(r"(?m)^#+ (.*)", target.read_text(encoding="utf-8")) if anchor else [""]
+        assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
 def test_the_pytest_example_passes():

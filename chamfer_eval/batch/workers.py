@@ -6,13 +6,11 @@ from collections.abc import Callable, Generator, Iterable
 from contextlib import suppress
 from functools import cache
 from multiprocessing.connection import Connection, wait
-from pathlib import Path
 from typing import NamedTuple
-
-import psutil
 
 from chamfer_eval import spatial
 from chamfer_eval.batch.job import Job, Outcome, do_job, memory_needed
+from chamfer_eval.limits import usable_memory
 
 _COMPILING = "compiling"
 
@@ -27,7 +25,7 @@ def run_locally(
     jobs: Iterable[Job], count: int, cores: int, on_compile: Callable[[], None]
 ) -> Generator[Outcome, None, None]:
     """Many small jobs get a core each. When few are left, or few fit in memory, each gets more threads."""
-    context, budget, queue = multiprocessing.get_context("spawn"), _memory_budget(), iter(jobs)
+    context, budget, queue = multiprocessing.get_context("spawn"), 0.8 * usable_memory(), iter(jobs)
     processes, idle, busy = {}, list[Connection](), dict[Connection, _Work]()
     job = next(queue, None)
     try:
@@ -38,11 +36,13 @@ def run_locally(
                 if not idle:
                     ours, theirs = context.Pipe()
                     processes[ours] = context.Process(target=_serve, args=(theirs,), daemon=True)
+                    heed = signal.signal(signal.SIGINT, signal.SIG_IGN)  # the worker inherits this; we stop it
                     processes[ours].start()
+                    signal.signal(signal.SIGINT, heed)
                     theirs.close()
                     idle.append(ours)
                 pipe = idle.pop()
-                busy[pipe] = work = _Work(job.id, free // max(min(count, room // memory, free), 1), memory)
+                busy[pipe] = work = _Work(job.id, free // max(min(count, int(room // memory), free), 1), memory)
                 with suppress(OSError):  # its death shows below
                     pipe.send((job, work.threads))
                 job, count = next(queue, None), count - 1
@@ -67,7 +67,6 @@ def run_locally(
 
 
 def _serve(pipe: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops us
     with suppress(EOFError, OSError), spatial.on_compile(cache(lambda: pipe.send(_COMPILING))):
         while True:
             pipe.send(do_job(*pipe.recv()))
@@ -79,11 +78,3 @@ def _obituary(code: int) -> str:
             "its worker was killed, most likely for want of memory. With --threads 1, items are scored one at a time."
         )
     return f"its worker crashed with {f'signal {-code}' if code < 0 else f'exit code {code}'}"
-
-
-def _memory_budget() -> int:
-    """What is free now, within a container's limit."""
-    limits = [psutil.virtual_memory().available]
-    with suppress(OSError, ValueError):
-        limits.append(int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    return int(0.8 * min(limits))

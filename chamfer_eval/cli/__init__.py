@@ -13,7 +13,7 @@ from chamfer_eval import __version__
 from chamfer_eval.cli.batch import batch
 from chamfer_eval.cli.check import check
 from chamfer_eval.cli.compare import compare
-from chamfer_eval.cli.console import show_error
+from chamfer_eval.cli.console import leave_soon_after_ctrl_c, show_error
 from chamfer_eval.cli.inspect import inspect
 from chamfer_eval.cli.metrics import metrics
 from chamfer_eval.cli.profiles import profiles
@@ -72,6 +72,7 @@ def main() -> None:
         os.environ.setdefault(f"MALLOC_{name}_THRESHOLD_", str(size))
     cast(TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     gc.set_threshold(200_000)  # importing Numba makes many objects and no garbage
+    leave_soon_after_ctrl_c(INTERRUPTED)
     code = run(sys.argv[1:])
     gc.freeze()  # spares the interpreter a last sweep of them
     sys.exit(code)

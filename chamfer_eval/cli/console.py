@@ -1,12 +1,16 @@
 """Results go to standard output. Progress, warnings and errors go to standard error."""
 
 import os
+import signal
+import socket
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from io import StringIO
 from pathlib import Path
+from threading import Thread
 
 from rich.console import Console, RenderableType
 
@@ -53,7 +57,23 @@ def show_note(words: str) -> None:
 
 
 def compile_notice() -> Callable[[], None]:
-    return cache(lambda: show_note("Compiling for this machine. It takes a few seconds, and happens only once."))
+    return cache(lambda: show_note("Compiling for this machine. It takes a few seconds, and is cached where possible."))
+
+
+def leave_soon_after_ctrl_c(code: int) -> None:
+    """Python hears Ctrl-C only between kernels, and one can take seconds. A thread that it wakes hears it at once."""
+    listener, speaker = socket.socketpair()
+    speaker.setblocking(False)
+    signal.set_wakeup_fd(speaker.detach(), warn_on_full_buffer=False)
+
+    def watch() -> None:
+        while listener.recv(1) != bytes([signal.SIGINT]):
+            pass
+        time.sleep(0.6)  # enough for the main thread to tidy up, if it is writing
+        _errors.show_cursor()
+        os._exit(code)
+
+    Thread(target=watch, daemon=True).start()
 
 
 def progress_bar(work: Iterable[str], total: int) -> Iterable[str]:

@@ -45,7 +45,8 @@ def _ply(side: ErrorMap, top: float) -> Iterator[str | bytes]:
         distances = side.distances[rows]
         columns = *side.points[rows].T, *colours(side, top, rows).T, distances, np.fmax(distances, -1)
         with np.errstate(over="ignore"):
-            yield np.rec.fromarrays(columns, dtype=np.dtype(list(fields.items()))).tobytes()
+            records = np.rec.fromarrays(columns, dtype=np.dtype(list(fields.items())))
+        yield records.tobytes()
 
 
 def view(result: Result, top: float) -> None:

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import llvmlite.binding as llvm
 import numba
 import numpy as np
 from numba.core import caching, event
@@ -18,7 +19,8 @@ unsigned = cast(Callable[[Any], int], np.uint64)
 
 # Kernels never allocate, so they go without reference counting: it would slow both compiling and running.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
-_SOURCES = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
+_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+_BUILD = zlib.crc32(_SOURCES + f"{numba.config.CPU_NAME or llvm.get_host_cpu_name()}".encode())
 
 
 class _Cache(caching.FunctionCache):
@@ -27,11 +29,16 @@ class _Cache(caching.FunctionCache):
         with self._guard_against_spurious_io_errors():
             return self._load_overload(signature, context)
 
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):  # on a full disk, the next run compiles again
+            super().save_overload(signature, compiled)
+
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls."""
     # Numba names cache files after the function, and misses changes to what it inlines from other files.
-    function.__qualname__ += f"_{_SOURCES:08x}"
+    # Unlike machines that share a folder could also mix up their files, if they wrote them at once.
+    function.__qualname__ += f"_{_BUILD:08x}"
     dispatcher = numba.njit(**_OPTIONS)(function)
     with suppress(RuntimeError):  # no folder is writable, so every process compiles
         dispatcher._cache = _Cache(function)

@@ -24,7 +24,9 @@ def browse():
     problems = []
     with sync_playwright() as playwright:
         flags = ["--disable-background-networking", "--disable-quic", "--enable-unsafe-swiftshader"]
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium") or shutil.which("google-chrome"), args=flags
+        )
 
         def open_page(path):
             assert path.stat().st_size < 10e6
