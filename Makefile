@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 
 .PHONY: demo test lint parity wheel oldest bench readme
 
-demo: $(VENV)/.has-core
+demo: $(VENV)/.has-plots
 	$(BIN)/chamfer-eval data/samples/pred.ply data/samples/gt.ply --profile dtu
 
 test: $(VENV)/.has-test
@@ -46,5 +46,5 @@ $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.has-%: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable ".$(if $(filter core,$*),,[$*])"
+	$(BIN)/pip install --quiet --editable ".[$*]"
 	@touch $@

@@ -30,7 +30,7 @@ CASES = {
     "scannet": Case("1.0M vertices", "room", "room/pred.ply", "room/room0_mesh.ply"),
     "lidar": Case("10M samples against 4.1M points", "street", "street/pred.ply", "street/gt.ply"),
     "eth3d": Case(
-        "5.8M points against 10M", "eth3d", "eth3d-results/hall.ply", "eth3d/hall/dslr_scan_eval/scan_alignment.mlp"
+        "6.1M points against 10M", "eth3d", "eth3d-results/hall.ply", "eth3d/hall/dslr_scan_eval/scan_alignment.mlp"
     ),
     "pointmap": Case("15 frames of 518 x 392", "pointmaps", "pointmaps/pred/chess.npy", "pointmaps/gt/chess.npz"),
 }

@@ -26,7 +26,7 @@ def advice(
             "pass --normalize cube, or set measure.dcd_alpha"
         )
     if any(name.startswith("emd") for name in values):
-        sizes, whole = emd_sizes(ideal), tuple(side.scored_count for side in state.sides)
+        sizes, whole = emd_sizes(ideal), (len(ideal.pred.scored_rows), len(ideal.gt.scored_rows))
         if sizes != whole:
             yield f"emd is between subsamples of {sizes[0]:,} and {sizes[1]:,} points; see measure.emd_points"
     for cloud in (ideal.pred, ideal.gt) if any(metric.needs == "normals" for metric in metrics) else ():

@@ -1,7 +1,10 @@
-"""Is the prediction in the ground truth's frame? If not, refuse it or give a hint."""
+"""Is the prediction in the ground truth's frame, and under the right profile? If not, refuse it or give a hint."""
+
+from pathlib import Path
 
 import numpy as np
 
+from chamfer_eval.datasets import DATASETS
 from chamfer_eval.errors import InputError, MisfitError
 from chamfer_eval.frames import FEWEST_POINTS, Frames
 from chamfer_eval.metrics.comparison import Comparison
@@ -44,3 +47,19 @@ def refusal(error: MisfitError, state: State, recipe: Recipe) -> InputError:
     frames = Frames(state, recipe)
     finding = frames.better_frame() or frames.best_guess(error.remedy)
     return InputError(state.pred.name, f"{error.cause}: {finding.seen}", finding.remedy)
+
+
+def benchmark_hints(recipe: Recipe, path: Path | None) -> list[str]:
+    """Should this have been scored as a benchmark's scene?"""
+    dataset = recipe.profile.dataset
+    if path is None or recipe.scene or recipe.options.scene is not None:
+        return []
+    if dataset is not None:
+        scene = DATASETS[dataset].mentioned(path)
+        hint = f"{path} was not taken for the benchmark's {scene}; if it is that scan, pass --scene {scene}"
+        return [hint] if scene else []
+    return [
+        f"the ground truth is named like {scene} of a benchmark; for that benchmark's number, pass --profile {name}"
+        for name, other in DATASETS.items()
+        if (scene := other.recognise(path))
+    ]

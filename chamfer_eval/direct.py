@@ -21,7 +21,7 @@ from chamfer_eval.threads import limit_threads
 
 
 def chamfer_distance(a: Source, b: Source, convention: str = "chamfer_l1", *, threads: int | None = None) -> float:
-    """One distance between two clouds, by any name that `chamfer-eval metrics` lists. `a` is the prediction."""
+    """One distance between two clouds, by the name that `chamfer-eval metrics` gives it. `a` is the prediction."""
     metric = find_metric(convention)
     if metric.better == "higher" or metric.needs == "normals":
         raise UsageError(f"convention {convention!r}", "is not a distance", "Use evaluate() for it.")
@@ -57,10 +57,8 @@ def nearest(
     with limit_threads(require_threads(threads)):
         source, target = _pair({"queries": queries, "points": points}, to_surface=distance == "surface")
         if distance == "surface":
-            tree, triangles = (
-                spatial.build_tree(source.points),
-                spatial.index_triangles(target.points, target.triangles),
-            )
+            tree = spatial.build_tree(source.points)
+            triangles = spatial.index_triangles(target.points, target.triangles)
             matches = spatial.nearest_triangles(tree.xyz[:, : len(tree.order)], triangles)
         else:
             tree, other = spatial.build_trees(source.points, target.points)

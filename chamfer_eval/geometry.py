@@ -79,7 +79,7 @@ class Geometry:
     faces: Indices | None = None
     normals: Floats | None = None
     path: str | None = None
-    dropped: tuple[int, ...] | Indices = field(default=(), repr=False)  # the stored rows that were not finite
+    dropped: Indices = field(default_factory=lambda: np.empty(0, np.int32), repr=False)  # stored rows, not finite
     warnings: tuple[str, ...] = ()
     segments: Indices | None = None  # (m, 2), in order along each outline
     canvas: tuple[int, int] | None = None  # the width and height of the image it is from; (1, 1) if they are unknown

@@ -17,7 +17,7 @@ def usable_cores() -> int:
 
 
 def usable_memory() -> int:
-    """In bytes, of what is free now."""
+    """In bytes: what the machine has free now, or a container's limit if that is less."""
     import psutil
 
     return min(

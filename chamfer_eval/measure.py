@@ -20,7 +20,7 @@ from chamfer_eval.metrics.metric import Metric
 from chamfer_eval.metrics.normals import normal_source
 from chamfer_eval.metrics.one_sided import DIRECTIONS
 from chamfer_eval.metrics.rules import Measure
-from chamfer_eval.steps.state import Role, Side, State
+from chamfer_eval.steps.state import ROLES, Role, Side, State
 
 
 @dataclass(frozen=True)
@@ -46,12 +46,9 @@ def compare(state: State, rules: Measure, needs: frozenset[Need], occupancies: O
     if occupancies and state.gt.has_moved:
         occupancies = occupancies._replace(points=transform_points(occupancies.points, state.gt.matrix))
     whole = between(state.sides)
-    trimmed = [_without_zero_sums(side) for side in state.sides if rules.zero_sums == "shares-only"]
-    if all(side in state.sides for side in trimmed):
+    if rules.zero_sums == "scored" or (trimmed := tuple(map(_without_zero_sums, state.sides))) == state.sides:
         return whole
-    pair = between(trimmed)
-    accuracy = replace(pair.accuracy, for_shares=whole.accuracy)
-    return replace(pair, accuracy=accuracy, completeness=replace(pair.completeness, for_shares=whole.completeness))
+    return between(trimmed).with_shares_of(whole)
 
 
 def _without_zero_sums(side: Side) -> Side:
@@ -75,14 +72,8 @@ def measure(state: State, actual: Comparison, metrics: list[Metric], *, floor: b
         name: share for name in DIRECTIONS if (share := getattr(actual, name).share_cut_off) is not None
     }
     used_normals = any(metric.needs == "normals" and metric.name in values for metric in metrics)
-    normals: dict[Role, NormalSource] = (
-        {
-            "pred": normal_source(actual.pred, actual.rules),
-            "gt": normal_source(actual.gt, actual.rules),
-        }
-        if used_normals
-        else {}
-    )
+    clouds = zip(ROLES, (actual.pred, actual.gt), strict=True)
+    normals = {role: normal_source(cloud, actual.rules) for role, cloud in clouds if used_normals}
     warnings = [f"{', '.join(names)}: undefined, because {reason}" for reason, names in undefined.items()]
     warnings += advice(metrics, values, floors, ideal, state)
     scores = {metric.name: values.get(metric.name) for metric in metrics}
@@ -101,7 +92,7 @@ def _computed(metrics: list[Metric], pair: Comparison) -> tuple[dict[str, float]
         try:
             if not math.isfinite(value := metric.compute(pair)):
                 emptied = " and ".join(name for name in DIRECTIONS if getattr(pair, name).share_cut_off == 1)
-                raise UndefinedError(f"every {emptied} distance is past the cut-off")
+                raise UndefinedError(f"every {emptied} distance is past the cut-off" if emptied else "it overflows")
             values[metric.name] = value
         except UndefinedError as error:
             undefined[str(error)].append(metric.name)

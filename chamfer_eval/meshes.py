@@ -37,14 +37,20 @@ def sample_faces(mesh: Geometry, count: int, random: np.random.Generator) -> tup
 
 
 def keep_vertices(geometry: Geometry, kept: Flags) -> Geometry:
-    """A face stays if all its vertices do."""
-    faces = geometry.faces
-    if faces is not None:
-        a, b, c = kept[faces.T]
-        whole = a & b & c
-        faces = (np.cumsum(kept, dtype=np.int32) - 1)[faces.compress(whole, axis=0)] if whole.any() else None
+    """A face or a segment stays if all its vertices do."""
+
+    def renumbered(cells: Indices | None) -> Indices | None:
+        if cells is None or not (whole := np.logical_and.reduce(kept[cells.T])).any():
+            return None
+        return np.asarray((np.cumsum(kept, dtype=np.int32) - 1)[cells.compress(whole, axis=0)])
+
     normals = None if geometry.normals is None else geometry.normals.compress(kept, axis=0)
-    return replace(geometry, points=geometry.points.compress(kept, axis=0), faces=faces, normals=normals, scanners=None)
+    points, faces, segments = (
+        geometry.points.compress(kept, axis=0),
+        renumbered(geometry.faces),
+        renumbered(geometry.segments),
+    )
+    return replace(geometry, points=points, faces=faces, segments=segments, normals=normals, scanners=None)
 
 
 def drop_unused(geometry: Geometry) -> Geometry:
@@ -95,6 +101,7 @@ def largest_component(geometry: Geometry) -> Geometry:
     order = np.argsort(edges)
     starts = np.flatnonzero(np.diff(edges[order], prepend=-1, append=-1))
     twins = starts[:-1][np.diff(starts) == 2]
-    joins = coo_array((np.ones(len(twins), bool), (order[twins] // 3, order[twins + 1] // 3)), (len(faces),) * 2)
+    neighbours = tuple((order[places] // 3).astype(np.int32) for places in (twins, twins + 1))  # as older SciPy needs
+    joins = coo_array((np.ones(len(twins), bool), neighbours), (len(faces),) * 2)
     labels = connected_components(joins, directed=False)[1]
     return drop_unused(replace(geometry, faces=faces[labels == np.bincount(labels).argmax()]))

@@ -5,23 +5,19 @@ from collections.abc import Callable, Mapping
 from dataclasses import fields
 from typing import Any
 
-import xxhash
 from msgspec import UNSET
 
-from chamfer_eval.datasets import DATASETS
-from chamfer_eval.diagnose import check_frame, refusal
+from chamfer_eval.diagnose import benchmark_hints, check_frame, refusal
 from chamfer_eval.errors import InputError, MisfitError
-from chamfer_eval.geometry import Geometry
+from chamfer_eval.intake import read_inputs
 from chamfer_eval.io import Source, path_of
-from chamfer_eval.io.guards import reading
 from chamfer_eval.io.occupancies import read_occupancies
-from chamfer_eval.io.pairs import read_pair
 from chamfer_eval.measure import compare, measure
 from chamfer_eval.metrics.metric import needs_of
 from chamfer_eval.options import Align, Distance, Listing, Normalization, Options, PathLike
 from chamfer_eval.recipe import Recipe
-from chamfer_eval.result import Input, Result, StepRecord, Tally, to_json
-from chamfer_eval.steps.state import ROLES, Role, Side, State
+from chamfer_eval.result import Result, StepRecord, Tally, to_json
+from chamfer_eval.steps.state import State
 from chamfer_eval.threads import limit_threads
 
 Progress = Callable[[str], None]
@@ -100,7 +96,7 @@ def run(
     options, progress = recipe.options, progress or (lambda stage: None)
     with limit_threads(options.threads):
         progress("reading")
-        state, inputs = _read(pred, gt, recipe)
+        state, inputs = read_inputs(pred, gt, recipe)
         occupancies = read_occupancies(recipe.occupancies) if recipe.occupancies else None
         records = [_record("read", state)]
         try:
@@ -111,7 +107,7 @@ def run(
             progress("measuring")
             needs = needs_of(recipe.metrics, with_matches=options.error_maps)
             pair = compare(state, recipe.profile.measure, needs, occupancies)
-            hints = check_frame(state, pair, recipe) + _benchmark_hints(recipe, gt)
+            hints = check_frame(state, pair, recipe) + benchmark_hints(recipe, path_of(gt))
         except (MisfitError, InputError) as failure:
             error = refusal(failure, state, recipe) if isinstance(failure, MisfitError) else failure
             if on_refusal:
@@ -141,49 +137,6 @@ def run(
     )
 
 
-def _read(pred: Source, gt: Source, recipe: Recipe) -> tuple[State, dict[Role, Input]]:
-    normals = "normals" in needs_of(recipe.metrics)
-    options = recipe.options
-    pair = read_pair(pred, gt, recipe.profile.inputs, normals=normals, canvas=options.canvas, mask=options.masks)
-    geometries = dict(zip(ROLES, pair, strict=True))
-    sides = [Side.of(role, geometry) for role, geometry in geometries.items()]
-    warnings = tuple(f"{side.name}: {warning}" for side in sides for warning in side.geometry.warnings)
-    unit, dimensions = recipe.scene.unit if recipe.scene else recipe.profile.unit, geometries["gt"].points.shape[1]
-    state = State(
-        sides[0], sides[1], unit, int(recipe.options.seed), recipe.scene, dimensions, normals, warnings=warnings
-    )
-    return state, {"pred": _describe(pair[0], None), "gt": _describe(pair[1], _digest(pair[1], recipe))}
-
-
-def _digest(gt: Geometry, recipe: Recipe) -> str:
-    digest = gt.digest
-    for file in recipe.gt_files:
-        with reading(file):
-            digest = xxhash.xxh3_64_hexdigest(digest.encode() + file.read_bytes())
-    return digest
-
-
-def _describe(geometry: Geometry, digest: str | None) -> Input:
-    sizes = len(geometry.points), 0 if geometry.faces is None else len(geometry.faces), len(geometry.dropped)
-    return Input(geometry.path, geometry.kind, *sizes, digest)
-
-
 def _record(step: str, state: State) -> StepRecord:
     pred, gt = (Tally(len(side.points), side.scored_count) for side in state.sides)
     return StepRecord(step, pred, gt, state.fits.get(step))
-
-
-def _benchmark_hints(recipe: Recipe, gt: Source) -> list[str]:
-    """Should this have been scored as a benchmark's scene?"""
-    path, dataset = path_of(gt), recipe.profile.dataset
-    if path is None or recipe.scene or recipe.options.scene is not None:
-        return []
-    if dataset is not None:
-        scene = DATASETS[dataset].mentioned(path)
-        hint = f"{path} was not taken for the benchmark's {scene}; if it is that scan, pass --scene {scene}"
-        return [hint] if scene else []
-    return [
-        f"the ground truth is named like {scene} of a benchmark; for that benchmark's number, pass --profile {name}"
-        for name, other in DATASETS.items()
-        if (scene := other.recognise(path))
-    ]

@@ -1,6 +1,7 @@
 """Everything about a run that is settled before any geometry is read."""
 
 import json
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -12,7 +13,7 @@ import msgspec
 import xxhash
 
 from chamfer_eval.datasets import DATASETS, Clues, Scene
-from chamfer_eval.errors import UsageError
+from chamfer_eval.errors import InputError, UsageError
 from chamfer_eval.io import path_of
 from chamfer_eval.io.occupancies import occupancies_beside
 from chamfer_eval.metrics import select_metrics
@@ -40,6 +41,10 @@ class Recipe:
 
     @classmethod
     def plan(cls, options: Options, pred: Path | None, gt: Path | None) -> Self:
+        for folder in (path for path in (pred, gt) if path and os.path.isdir(path)):
+            raise InputError(
+                folder, "is a folder", "Give a file in it; or, to score folders, use `chamfer-eval batch`."
+            )
         document = with_settings(read_document(options.profile), options.set or {})
         shared = resolve(document)
         scene = _find_scene(shared, options, pred, gt)

@@ -54,6 +54,11 @@ class Summary(Struct, frozen=True):
     classes: dict[str, ClassSummary]
 
     @property
+    def mean_of_classes(self) -> str | None:
+        """Words for the mean, if it is not simply that of the items."""
+        return f"mean of {len(self.classes)} classes" if self.mean_by == "class" and len(self.classes) > 1 else None
+
+    @property
     def coverage(self) -> str:
         lost = [
             f"{count:,} {status}" for status, count in (("failed", self.failed), ("missing", self.missing)) if count

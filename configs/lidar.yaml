@@ -27,10 +27,10 @@ measure:
 report:
   headline: [chamfer_l1, fscore]
   labels:
-    completeness: Comp. (cm) x100
-    accuracy: Acc. (cm) x100
-    chamfer_l1: C-L1 (cm) x100
-    chamfer_rms: C-L2 (cm) x100
+    completeness: Comp. (cm) [x100]
+    accuracy: Acc. (cm) [x100]
+    chamfer_l1: C-L1 (cm) [x100]
+    chamfer_rms: C-L2 (cm) [x100]
     precision: Precision x100
     recall: Recall x100
     fscore: F-score x100

@@ -15,5 +15,7 @@ measure:
 
 report:
   headline: [accuracy_p90, recall]
-  labels: {accuracy_p90: Accuracy (mm), recall: Completeness (%) x100}
+  labels:
+    accuracy_p90: Accuracy (mm)
+    recall: Completeness (%) [x100]
   thresholds: [1.25]

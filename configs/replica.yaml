@@ -21,5 +21,8 @@ measure:
 
 report:
   headline: [accuracy, completeness, recall]
-  labels: {accuracy: Acc. (cm) x100, completeness: Comp. (cm) x100, recall: Comp. Ratio (%) x100}
+  labels:
+    accuracy: Acc. (cm) [x100]
+    completeness: Comp. (cm) [x100]
+    recall: Comp. Ratio (%) [x100]
   also: [precision, fscore]

@@ -221,3 +221,20 @@ def test_a_hopeless_point_map_still_gets_its_score(maps, rng):
     result = ce.evaluate(rng.random(gt.shape), gt, "pointmap", masks=valid)
     assert result.metrics["accuracy"] > 0.3
     assert "moves nothing" in result.warnings[0]
+
+
+def test_a_loaded_cloud_serves_as_a_point_map(rng):
+    points = blob(300, rng)
+    assert ce.evaluate(ce.Geometry(2 * points), points, "pointmap").metrics["hausdorff"] < 1e-12
+
+
+def test_a_step_that_would_undo_the_sampling_is_refused():
+    profile = {"steps": [{"step": "sample", "count": 10}, {"step": "merge-vertices"}]}
+    with pytest.raises(ce.ProfileError, match="would undo that"):
+        ce.evaluate(box(), box(), profile)
+
+
+def test_a_cropped_contour_keeps_its_whole_segments():
+    profile = {"inputs": "outlines", "steps": [{"step": "crop-box"}]}
+    pred, gt = [np.array([[9, 9], [0, 0], [0, 1], [1, 1]])], [SQUARE[0][:, :2]]
+    assert ce.evaluate(pred, gt, profile, distance="surface").metrics["completeness_max"] == 1

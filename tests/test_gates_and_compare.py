@@ -163,3 +163,13 @@ def test_noise_against_a_hole_flips_the_ranking_within_the_floor(shell, tmp_path
 
 def test_check_names_a_missing_item(shell):
     assert "no prediction for c" in shell("check", "partial", "--baseline", "base")[2]
+
+
+def test_several_metrics_give_a_table_of_their_means_by_class(shell, tmp_path):
+    folders = make_folders(tmp_path, {"a/1": 1, "a/2": 1, "b/1": 4})
+    shell("batch", *folders, "--set", "report.mean_by=class", "--out", tmp_path / "run")
+    several = shell(
+        "compare", tmp_path / "run", "--metric", "accuracy", "--metric", "chamfer_sq", "--format", "markdown"
+    )
+    assert "| run | 2.50 | 8.50 |" in several[1]
+    assert "| method | a | b | mean of 2 classes |" in shell("compare", tmp_path / "run", "--format", "markdown")[1]

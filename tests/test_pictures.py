@@ -13,7 +13,7 @@ from benchmarks.commands import DTU_GT, DTU_MESH
 from chamfer_eval.pictures.curves import Curves
 from chamfer_eval.pictures.views import Angle
 from tests.batches import make_folders, write
-from tests.shapes import SAMPLES, SQUARE, blob
+from tests.shapes import SAMPLES, SQUARE, blob, sphere
 
 
 def vertices(path):
@@ -124,3 +124,11 @@ def test_a_batch_gives_each_item_its_maps_even_when_resumed(shell, tmp_path):
     assert shell(*command, "--error-maps", tmp_path / "maps")[0] == 0
     assert vertices(tmp_path / "maps/chair/a/completeness.ply")["quality"].tolist() == [1, 1]
     assert "mix its clouds" in shell(*command, "--error-maps", tmp_path / "gt/maps")[2]
+
+
+def test_the_view_faces_a_hole_and_cuts_open_a_shape_whose_error_is_inside(rng):
+    gt = sphere(20_000, rng)
+    holed = ce.evaluate(gt[gt[:, 1] < 0.9], gt, error_maps=True).error_maps
+    assert Angle().facing_the_error(holed, 0.1) == (90, 20, "z", False)
+    hollow = ce.evaluate(gt, np.vstack([gt, gt[:2000] / 4]), error_maps=True).error_maps
+    assert Angle.parse("y").facing_the_error(hollow, 0.1)[2:] == ("y", True)

@@ -71,8 +71,8 @@ def compare(
     complete = {label: summary for label, summary in summaries.items() if summary.complete}
     best = next(iter(_ranking(complete, metric)), None)
     ids = [item.id for item in next(iter(items.values()))]
-    by_item = len(ids) <= _MOST_COLUMNS
     classes = list(summaries[next(iter(runs))].classes)
+    by_item = len(ids) <= _MOST_COLUMNS and not (first.summary.mean_by == "class" and len(classes) > 1)
     columns = [item for item in ids if item] if by_item else classes * (len(classes) <= _MOST_COLUMNS)
 
     def method(label: str) -> Method:

@@ -13,7 +13,13 @@ _FORMATS = click.Choice(["table", "markdown", "latex", "csv"])
 
 @command(
     click.Argument(["runs"], nargs=-1, required=True, metavar="[LABEL=]RUN..."),
-    Option("The table", "--metric", "NAME", "By default, the first of the profile's headline."),
+    Option(
+        "The table",
+        "--metric --metrics",
+        "A,B",
+        "By default, the profile's first. Several give their means.",
+        multiple=True,
+    ),
     Option("The table", "--format", "FORMAT", "table, markdown, latex or csv.", type=_FORMATS, default="table"),
     Option("The table", "--digits", "N", "Decimals; by default, three figures' worth.", type=click.IntRange(0, 17)),
     Option("Unlike runs", "--common", None, "Keep only the items that every run scored.", is_flag=True),
@@ -22,7 +28,7 @@ _FORMATS = click.Choice(["table", "markdown", "latex", "csv"])
 )
 def compare(
     runs: tuple[str, ...],
-    metric: str | None,
+    metric: tuple[str, ...],
     format: str,
     digits: int | None,
     common: bool,
@@ -35,7 +41,8 @@ def compare(
     chamfer-eval compare runs/2dgs runs/pgsr Ours=runs/final --format latex
     """
     from chamfer_eval.batch.compare import compare as compared
-    from chamfer_eval.output.comparison import comparison_csv, comparison_sheet
+    from chamfer_eval.options import items
+    from chamfer_eval.output.comparison import comparison_csv, comparison_sheet, means_csv
     from chamfer_eval.saved import read_saved, saved_file
 
     require_html(html)
@@ -45,8 +52,9 @@ def compare(
         if label in saved:
             raise UsageError(path, f"has the same label as another run, {label!r}", f"Name it: LABEL={path}.")
         saved[label] = read_saved(path)
-    comparison = compared(saved, metric, common=common, allow_different=allow_different)
-    sheet = comparison_sheet(comparison, digits)
+    names = items("--metric", metric) if metric else [None]
+    comparisons = [compared(saved, name, common=common, allow_different=allow_different) for name in names]
+    comparison, sheet = comparisons[0], comparison_sheet(comparisons, digits)
     if html:
         from chamfer_eval.pictures.runs_page import runs_page
 
@@ -57,7 +65,7 @@ def compare(
     if format == "table":
         show(sheet.terminal())
     elif format == "csv":
-        write(comparison_csv(comparison))
+        write(means_csv(comparisons) if len(comparisons) > 1 else comparison_csv(comparison))
         show_warnings(comparison.flips)
     else:
         write(sheet.latex() if format == "latex" else sheet.markdown())

@@ -29,7 +29,7 @@ PICTURES = (
     HTML,
     *MAPS,
     Option(_SECTION, "--plot", "FILE", "A figure, as PNG, PDF or SVG; or the overlay of a refused pair.", type=PATH),
-    Option(_SECTION, "--angle", "AZ,EL[,UP]", "Where the maps are seen from, such as 30,20,y."),
+    Option(_SECTION, "--angle", "VIEW", "Such as 30,20; y, if y is up; or 30,20,y,cut."),
     Option(_SECTION, "--view", None, "Open the error maps in Open3D.", is_flag=True),
 )
 
@@ -95,8 +95,8 @@ class Pictures:
             return
         from chamfer_eval.pictures import clouds, colours, views
 
-        top = self.color_max or colours.top_of_scale(result.error_maps)
-        angle = self.angle or views.Angle.facing_the_error(result.error_maps, top)
+        top = colours.top_of_scale(result.error_maps, self.color_max)
+        angle = (self.angle or views.Angle()).facing_the_error(result.error_maps, top)
         if self.error_maps:
             clouds.write_maps(self.error_maps, top, "", result)
         if self.html:
@@ -107,18 +107,19 @@ class Pictures:
             from chamfer_eval.pictures.figure import error_figure
 
             write_atomically(self.plot, [error_figure(result, top, angle, self.plot.suffix.lower()[1:])])
-        if self.color_max is None or (self.plot and self.angle is None):
-            show_note(f"To draw another method alike, pass --color-max {top:g}" + f" --angle={angle}" * bool(self.plot))
+        if self.color_max is None or (self.plot and angle != self.angle):
+            view = f" --angle={angle}" + " (or --angle=y, if y is up)" * (self.angle is None and angle.up == "z")
+            show_note(f"To draw another method alike, pass --color-max {top:g}" + view * bool(self.plot))
 
     def open(self, result: "Result") -> None:
         if self.view:
             from chamfer_eval.pictures import clouds, colours
 
-            clouds.view(result, self.color_max or colours.top_of_scale(result.error_maps))
+            clouds.view(result, colours.top_of_scale(result.error_maps, self.color_max))
 
     def draw_refusal(self, state: "State", error: ChamferEvalError) -> None:
         if self.plot:
             from chamfer_eval.pictures.figure import refusal_figure
 
             write_atomically(self.plot, [refusal_figure(state, error, self.plot.suffix.lower()[1:])])
-            show_note(f"{self.plot} shows the two sides overlaid.")
+            show_note(f"{self.plot} shows the two sides overlaid. Nothing else was written.")

@@ -39,7 +39,9 @@ def as_geometry(source: Source, name: str, *, normals: bool = False) -> Geometry
                 scanners=source.scanners,
             )
             geometry = checked(stored, source.path, normals=normals)
-            return geometry if len(geometry.dropped) else replace(geometry, dropped=source.dropped)
+            return (
+                geometry if len(geometry.dropped) else replace(geometry, dropped=np.asarray(source.dropped, np.int32))
+            )
         return checked(_unpack(source), None, normals=normals)
 
 

@@ -21,7 +21,7 @@ _MOST_COPIES = 0.01  # the share of the ground truth's pixels that may repeat th
 
 
 def read_point_maps(pred: Source, gt: Source, mask: Source | None) -> tuple[Geometry, Geometry]:
-    """The valid pixels, row for row. The ground truth decides which they are, so a prediction cannot excuse itself."""
+    """The ground truth's valid pixels. A predicted one that is not finite is dropped from the prediction only."""
     (guess, own_mask), (truth, stored_mask) = _opened(pred, "pred"), _opened(gt, "gt")
     pred_name, gt_name = path_of(pred) or "pred", path_of(gt) or "gt"
     if guess.size != truth.size or (min(guess.ndim, truth.ndim) > 2 and guess.squeeze().shape != truth.squeeze().shape):
@@ -29,9 +29,12 @@ def read_point_maps(pred: Source, gt: Source, mask: Source | None) -> tuple[Geom
         raise InputError(pred_name, cause, "Resize the prediction to the ground truth's frames and images.")
     x, y, z = np.isfinite(truth.reshape(-1, 3)).T
     valid = x & y & z
-    if mask is not None or stored_mask is not None:
-        with naming(gt_name if mask is None else path_of(mask) or "masks"):
-            valid &= _flags(stored_mask if mask is None else _mask_of(mask), truth.shape[:-1])
+    if mask is not None:
+        with naming(path_of(mask) or "masks"):
+            valid &= _flags(_mask_of(mask), truth.shape[:-1])
+    elif stored_mask is not None:
+        with naming(gt_name):
+            valid &= _flags(stored_mask, truth.shape[:-1])
     else:
         _refuse_blanks(truth.reshape(-1, 3).compress(valid, axis=0), gt_name)
     if not valid.any():
@@ -86,8 +89,7 @@ def _mask_of(source: Source) -> Numbers:
         )
 
 
-def _flags(mask: Numbers | None, shape: tuple[int, ...]) -> Flags:
-    assert mask is not None
+def _flags(mask: Numbers, shape: tuple[int, ...]) -> Flags:
     is_flat = 1 in (mask.ndim, len(shape)) and mask.size == np.prod(shape)
     if not is_flat and mask.squeeze().shape != tuple(size for size in shape if size != 1):
         raise MalformedError(

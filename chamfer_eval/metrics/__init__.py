@@ -1,7 +1,7 @@
 """Metrics by name."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
 from chamfer_eval.errors import UsageError, suggest
@@ -27,6 +27,8 @@ _FIXED = {
         *AGREEMENTS,
     )
 }
+_BY_THRESHOLD: dict[str, Callable[[Threshold], dict[str, Metric]]] = dict.fromkeys(SHARES, shares)
+_BY_THRESHOLD |= dict.fromkeys(eth3d.NAMES, eth3d.shares)
 
 STANDARD = (
     *("accuracy", "completeness", "accuracy_median", "completeness_median"),
@@ -50,10 +52,8 @@ def find_metric(name: str) -> Metric:
     if name in _FIXED:
         return _FIXED[name]
     family, at, threshold = name.partition("@")
-    if at and family in SHARES:
-        return shares(Threshold.parse(threshold))[family]
-    if at and family in eth3d.NAMES:
-        return eth3d.shares(Threshold.parse(threshold))[family]
+    if at and family in _BY_THRESHOLD:
+        return _BY_THRESHOLD[family](Threshold.parse(threshold))[family]
     if (found := re.fullmatch(r"(\w+)_p(\d+(?:\.\d+)?)", name)) and (rank := float(found[2])) <= 100:
         if found[1] == "hausdorff":
             return hausdorff.percentile(rank)
@@ -74,14 +74,12 @@ def select_metrics(names: Iterable[str], thresholds: Sequence[Threshold], own: T
     """Each named metric once. A plain `fscore` is at the profile's own threshold, or else at each of `thresholds`."""
     metrics = []
     for name in names:
-        if name in eth3d.NAMES and thresholds:
-            metrics += [eth3d.shares(threshold)[name] for threshold in thresholds]
-        elif name not in SHARES:
+        if name not in _BY_THRESHOLD:
             metrics.append(find_metric(name))
-        elif own is not None:
+        elif own is not None and name in SHARES:
             metrics.append(shares(own, named=False)[name])
         elif thresholds:
-            metrics += [shares(threshold)[name] for threshold in thresholds]
+            metrics += [_BY_THRESHOLD[name](threshold)[name] for threshold in thresholds]
         else:
             raise UsageError(f"metric {name!r}", "has no threshold in this profile", f"Pass --tau, or write {name}@1%.")
     return list({metric.name: metric for metric in metrics}.values())

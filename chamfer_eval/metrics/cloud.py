@@ -93,6 +93,7 @@ class Search:
     def distances(self, norm: Norm) -> Floats:
         if self.is_exact and norm == 1:
             raise UndefinedError("the distance to a surface is measured in the 2-norm only")
+        assert norm == 2 or "manhattan" in self.needs
         return self.nearest.distances if norm == 2 else self.matches.manhattan
 
     @cached_property

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self, TypeVar
 
 from chamfer_eval.geometry import Occupancies
@@ -47,6 +47,10 @@ class Comparison:
     @property
     def gt(self) -> Cloud:
         return self.back.source
+
+    def with_shares_of(self, other: Self) -> Self:
+        accuracy = replace(self.accuracy, for_shares=other.accuracy)
+        return replace(self, accuracy=accuracy, completeness=replace(self.completeness, for_shares=other.completeness))
 
     def once(self, work: Callable[[Self], Outcome]) -> Outcome:
         """For work that several metrics share."""

@@ -20,4 +20,4 @@ def _dcd(pair: Comparison) -> float:
     return (_term(pair.there, pair.rules) + _term(pair.back, pair.rules)) / 2
 
 
-DCD = Metric("dcd", "1 - exp(-1000 d²) / k", "Wu et al. 2021", _dcd, 0, has_floor=False, needs="matches")
+DCD = Metric("dcd", "1 - exp(-alpha d²) / k", "Wu et al. 2021", _dcd, 0, has_floor=False, needs="matches")

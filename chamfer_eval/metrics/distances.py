@@ -14,7 +14,7 @@ from chamfer_eval.metrics.rules import Cutoff
 
 @dataclass(frozen=True, eq=False)
 class Distances:
-    """From each scored point of one side to the nearest point of the other. Statistics of no points are NaN."""
+    """From each scored point of one side to the other side. Statistics of no points are NaN."""
 
     measure: Callable[[Norm], Floats]
     cutoff: Cutoff | None = None

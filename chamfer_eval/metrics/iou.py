@@ -36,13 +36,14 @@ def _require_solid(cloud: Cloud, pair: Comparison) -> None:
 
 def _between_meshes(pred: Cloud, gt: Cloud, count: int) -> float:
     """Each side's box gets its own points. One box around both would be nearly empty if a floater stretched it."""
-    near, far = _fill(gt, count), _fill(pred, count)
-    in_gt, in_pred, only_pred = _inside(near, gt), _inside(near, pred), _inside(far, pred)
-    for cloud, inside in ((gt, in_gt), (pred, only_pred | in_pred)):
+    gt_box, pred_box = _fill(gt, count), _fill(pred, count)
+    in_gt, in_pred = _inside(gt_box, gt), _inside(gt_box, pred)
+    in_own_box = _inside(pred_box, pred)
+    for cloud, inside in ((gt, in_gt), (pred, in_own_box | in_pred)):
         if np.count_nonzero(inside) < _FEWEST_INSIDE:
             cause = f"{cloud.name} encloses under {_FEWEST_INSIDE} of {count:,} points in its box"
             raise UndefinedError(f"{cause}; it may be flat, or have each face twice, or need more measure.iou_points")
-    outside = np.count_nonzero(only_pred & ~gt.geometry.box.contains(far))
+    outside = np.count_nonzero(in_own_box & ~gt.geometry.box.contains(pred_box))
     union = np.count_nonzero(in_gt | in_pred) + outside * _volume(pred.geometry.box) / _volume(gt.geometry.box)
     return float(np.count_nonzero(in_gt & in_pred) / union)
 

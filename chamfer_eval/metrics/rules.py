@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-Positive = Annotated[float, Meta(gt=0, le=1e30)]
+Positive = Annotated[float, Meta(ge=1e-30, le=1e30)]
 
 
 class Cutoff(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):

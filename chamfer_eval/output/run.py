@@ -65,7 +65,20 @@ def run_sheets(run: Run, items: Iterable[Item]) -> list[Sheet]:
     coverage = f"{'* Incomplete: the' if star else 'The'} means are by {rule}, over {summary.coverage}."
     notes = [coverage, f"Expected: {run.split}.", run.signature or ""]
     sheets.append(
-        Sheet("", ["metric", "unit", f"mean of {summary.ok:,}{star}", "median", "std", "floor"], rows, notes, words=2)
+        Sheet(
+            "",
+            [
+                "metric",
+                "unit",
+                ("class mean" if summary.mean_of_classes else f"mean of {summary.ok:,}") + star,
+                "median",
+                "std",
+                "floor",
+            ],
+            rows,
+            notes,
+            words=2,
+        )
     )
     return [replace(sheets[0], title=run.title), *sheets[1:]]
 

@@ -25,7 +25,7 @@ def map_files(folder: Path) -> list[Path]:
 def write_maps(folder: Path, top: float | None, item: str, result: Result) -> None:
     """A batch's item gets a folder of its own."""
     maps = result.error_maps
-    scale = top or top_of_scale(maps)
+    scale = top_of_scale(maps, top)
     files = zip(map_files(folder / item), maps, strict=True)
     parallel_map(lambda entry: write_atomically(entry[0], _ply(entry[1], scale)), files)
 

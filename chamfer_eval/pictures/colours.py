@@ -27,8 +27,10 @@ _RAMP = [np.interp(np.linspace(0, len(SCALE) - 1, _LEVELS), range(len(SCALE)), c
 _PALETTE = np.vstack([np.rint(_RAMP).T, _rgb(CUT_OFF), _rgb(MASKED_OUT)]).astype(np.uint8)
 
 
-def top_of_scale(maps: ErrorMaps) -> float:
-    """A round distance that about 95% of each side is within."""
+def top_of_scale(maps: ErrorMaps, given: float | None) -> float:
+    """Unless it is given, a round distance that about 95% of each side is within."""
+    if given:
+        return given
     samples = [side.judged[:: len(side.judged) // 100_000 + 1] for side in maps if len(side.judged)]
     reach = max((float(np.percentile(sample, 95)) for sample in samples), default=0)
     reach = min(reach, max(side.cutoff for side in maps)) or max(float(np.nanmax(side.distances)) for side in maps) or 1

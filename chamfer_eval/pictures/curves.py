@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from chamfer_eval.arrays import Floats
-from chamfer_eval.metrics.fscore import Threshold
+from chamfer_eval.metrics.fscore import SHARES, Threshold
 from chamfer_eval.pictures.colours import BOTH, GT, PRED
 from chamfer_eval.result import Result
 
@@ -31,7 +31,8 @@ class Curves:
 
     @classmethod
     def of(cls, result: Result, top: float) -> Self:
-        written = [*result.profile["report"].get("thresholds", ()), result.profile.get("measure", {}).get("tau")]
+        written = [name.partition("@")[2] for name in result.metrics if name.startswith(SHARES)]
+        written.append(result.profile.get("measure", {}).get("tau"))
         marks = [Threshold.parse(each).length(result.gt_edge) for each in written if each and result.gt_edge]
         reach = 1.25 * max([top, *(mark for mark in marks if mark <= 2 * top)])
         thresholds, maps = np.linspace(0, reach, _BINS * _STEPS + 1), result.error_maps
@@ -53,7 +54,7 @@ class Curves:
                 Line("F of a perfect surface", "#888888", _f(*(within(side.ideal) for side in maps)), dashed=True)
             )
         histograms = [
-            Line(f"{name} ({100 - line.values[-1]:.1f}% beyond)", line.colour, np.diff(line.values[::_STEPS]))
+            Line(f"{name} ({100 - line.values[-1]:.1f}% over {reach:.3g})", line.colour, np.diff(line.values[::_STEPS]))
             for name, line in zip(maps._fields, shares, strict=False)
         ]
         return cls(

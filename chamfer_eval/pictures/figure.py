@@ -16,15 +16,15 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.patches import Patch
 
 from chamfer_eval import spatial
-from chamfer_eval.arrays import Floats
-from chamfer_eval.error_maps import ErrorMap
+from chamfer_eval.arrays import Counts, Floats
+from chamfer_eval.error_maps import ErrorMap, ErrorMaps
 from chamfer_eval.errors import ChamferEvalError
 from chamfer_eval.geometry import Box
 from chamfer_eval.meshes import sample_surface
 from chamfer_eval.output.text import printable
 from chamfer_eval.pictures.colours import CUT_OFF, GT, MASKED_OUT, PRED, SCALE, colours
 from chamfer_eval.pictures.curves import Curves
-from chamfer_eval.pictures.views import Angle, frame_of, spread
+from chamfer_eval.pictures.views import TITLES, Angle, frame_of, is_flat, spread
 from chamfer_eval.result import Result
 from chamfer_eval.steps.state import State
 
@@ -52,19 +52,7 @@ _LIGHT = np.array([-0.35, 0.45, 0.82])
 def error_figure(result: Result, top: float, angle: Angle, file_type: str) -> bytes:
     def draw(figure: Figure) -> None:
         above, below = figure.subfigures(2, height_ratios=[1.45, 1], squeeze=False).flat
-        maps, panels, gt = result.error_maps, above.subplots(1, 2), result.error_maps.completeness
-        frame = frame_of(gt.points[spread(gt, 20_000, scored=True)] @ angle.axes.T)
-        titles = "Accuracy: the prediction", "Completeness: the ground truth"
-        for axes, side, title in zip(panels, maps, titles, strict=True):
-            _map(axes, side, top, angle, frame)
-            axes.set_title(title)
-        scale = ScalarMappable(Normalize(0, top), LinearSegmentedColormap.from_list("", SCALE))
-        above.colorbar(
-            scale, ax=panels, label=f"distance ({printable(result.unit)})", extend="max", shrink=0.7, aspect=24
-        )
-        keys = [Patch(color=CUT_OFF, label="cut off")] * any(side.cut_off.any() for side in maps)
-        keys += [Patch(color=MASKED_OUT, label="masked out")] * any(side.masked_out.any() for side in maps)
-        above.legend(handles=keys, loc="lower right", handlelength=0.8, borderpad=0, labelspacing=0.3)
+        _maps(above, result.error_maps, top, angle, printable(result.unit))
         _curves(below, Curves.of(result, top), printable(result.unit))
 
     return _rendered(draw, 5.2, file_type)
@@ -83,13 +71,15 @@ def refusal_figure(state: State, error: ChamferEvalError, file_type: str) -> byt
                 axes.scatter(points[:, across], points[:, up], size, colour, alpha=0.35, linewidths=0, rasterized=True)
                 if box.longest_edge < extent / 25:  # or it could be overlooked
                     axes.scatter(box.centre[across], box.centre[up], 150, "none", edgecolors=colour)
-            axes.set(xlabel="xyz"[across], ylabel="xyz"[up], box_aspect=1)
+            axes.set(xlabel="xyz"[across], ylabel="xyz"[up], box_aspect=1, xmargin=0.12, ymargin=0.12)
             axes.set_aspect("equal", "datalim")
         keys = zip(("prediction", "ground truth"), boxes, (PRED, GT), strict=True)
         handles = [Patch(color=colour, label=f"{name}: spans {box}") for name, box, colour in keys]
         figure.legend(handles=handles, loc="outside lower center", ncols=2, handlelength=0.8)
         figure.suptitle(
-            textwrap.fill(printable(f"{os.path.basename(error.subject)} was refused: {error.cause}"), 115, max_lines=3),
+            textwrap.fill(
+                printable(f"{os.path.basename(error.subject)}: {error.cause}. {error.remedy}"), 115, max_lines=3
+            ),
             fontsize=8,
         )
 
@@ -105,26 +95,54 @@ def _rendered(draw: Callable[[Figure], None], height: float, file_type: str) -> 
     return image.getvalue()
 
 
-def _map(axes: Axes, side: ErrorMap, top: float, angle: Angle, frame: tuple[Floats, Floats]) -> None:
-    """Dots from back to front, as wide as their spacing, and shaded a little so that the shape shows."""
-    (low, high), centre = frame, (frame[0] + frame[1]) / 2
-    for rows in (spread(side, 60_000, scored=False), spread(side, 300_000, scored=True)):
-        if not len(rows):
-            continue
-        points = side.points[rows] @ angle.axes.T - centre
-        tree = spatial.build_tree(points)
-        patches = spatial.patches_around(points, tree)
-        reach = np.linalg.norm(tree.xyz.T[patches.places[:, -1]] - points, axis=1)
-        usual = np.median(reach)
-        is_alone = reach > 3 * usual
-        widths = np.clip(0.7 * np.where(is_alone, usual, reach) * _MAP_POINTS / (high - low)[:2].max(), 0.9, 6)
-        light = np.where(is_alone | side.masked_out[rows], 1, 0.62 + 0.38 * np.abs(patches.axes[:, 0] @ _LIGHT))
-        order = np.argsort(points[:, 2])
-        shaded = colours(side, top, rows[order]) / 255 * np.minimum(light[order, None] / light.max(), 1)
-        axes.scatter(points[order, 0], points[order, 1], widths[order] ** 2, shaded, linewidths=0, rasterized=True)
-    (left, bottom, _), (right, upper, _) = low - centre, high - centre
-    axes.set(xlim=(left, right), ylim=(bottom, upper), aspect="equal")
-    axes.set_axis_off()
+def _frame(maps: ErrorMaps, angle: Angle) -> tuple[Floats, Floats]:
+    """Around the ground truth, and around the prediction too as far as that leaves it large."""
+    (near, far), (low, high) = (
+        frame_of(side.points[spread(side, 20_000, scored=True)] @ angle.axes.T) for side in maps
+    )
+    slack = 0.25 * (high - low).max() * np.array([1, 1, 0])
+    return near.clip(low - slack, low), far.clip(high, high + slack)
+
+
+def _dots(axes: Axes, side: ErrorMap, rows: Counts, top: float, angle: Angle, frame: tuple[Floats, Floats]) -> Counts:
+    """From back to front, as wide as their spacing. A dense surface is shaded. Returns the rows drawn."""
+    centre, half = (frame[0] + frame[1]) / 2, (frame[1] - frame[0])[:2] / 2
+    points = side.points[rows] @ angle.axes.T - centre
+    order = np.argsort(points[:, 2])
+    order = order[(np.abs(points[order, :2]) < half).all(axis=1) & ((points[order, 2] < 0) | (not angle.cut))]
+    if not len(order):
+        return rows[:0]
+    tree = spatial.build_tree(points)
+    patches = spatial.patches_around(points, tree)
+    reach = np.linalg.norm(tree.xyz.T[patches.places[:, -1]] - points, axis=1)
+    is_alone, is_solid = reach > 6 * np.median(reach), bool(np.ptp(points[:, 2]))
+    widths = 0.8 * np.where(is_alone, np.median(reach), reach) * _MAP_POINTS / (2 * half.max())
+    is_shaded = ~is_alone & is_solid & (len(rows) > 10_000)
+    light = np.where(is_shaded, 0.74 + 0.26 * np.abs(patches.axes[:, 0] @ _LIGHT), 1)
+    shaded = colours(side, top, rows[order]) / 255 * light[order, None]
+    sizes = np.clip(widths[order], 0.9 if is_solid else 2.2, 4) ** 2
+    axes.scatter(points[order, 0], points[order, 1], sizes, shaded, linewidths=0, rasterized=True)
+    return np.asarray(rows[order])
+
+
+def _maps(figure: SubFigure, maps: ErrorMaps, top: float, angle: Angle, unit: str) -> None:
+    panels, (low, high), keys = figure.subplots(1, 2), _frame(maps, angle), {}
+    for axes, side, other, title in zip(panels, maps, maps[::-1], TITLES, strict=True):
+        if is_flat(maps):  # nothing is hidden, so the other side can lie beneath
+            beneath = other.points[spread(other, 20_000, scored=True)] @ angle.axes.T - (low + high) / 2
+            axes.scatter(beneath[:, 0], beneath[:, 1], 0.6, "#999999", linewidths=0, rasterized=True)
+            keys["#999999"] = "other side"
+        if len(_dots(axes, side, spread(side, 60_000, scored=False), top, angle, (low, high))):
+            keys[MASKED_OUT] = "masked out"
+        if side.cut_off[_dots(axes, side, spread(side, 300_000, scored=True), top, angle, (low, high))].any():
+            keys[CUT_OFF] = "cut off"
+        across, up, _ = (high - low) / 2
+        axes.set(xlim=(-across, across), ylim=(-up, up), aspect="equal", title=title + ", cut open" * angle.cut)
+        axes.set_axis_off()
+    scale = ScalarMappable(Normalize(0, top), LinearSegmentedColormap.from_list("", SCALE))
+    figure.colorbar(scale, ax=panels, label=f"distance ({unit})", extend="max", shrink=0.7, aspect=24, panchor=False)
+    handles = [Patch(color=colour, label=label) for colour, label in keys.items()]
+    figure.legend(handles=handles, loc="lower right", handlelength=0.8, borderpad=0, labelspacing=0.3)
 
 
 def _curves(figure: SubFigure, curves: Curves, unit: str) -> None:
@@ -134,7 +152,7 @@ def _curves(figure: SubFigure, curves: Curves, unit: str) -> None:
     for line in curves.shares:
         shares.plot(curves.thresholds, line.values, "--" if line.dashed else "-", color=line.colour, label=line.name)
     shares.set(xlabel=f"threshold ({unit})", ylabel="%", xlim=(0, curves.edges[-1]), ylim=(0, 102))
-    shares.legend(loc="lower right")
+    shares.legend(loc="lower right", frameon=True, edgecolor="none", framealpha=0.9)
     for line in curves.histograms:
         histograms.stairs(line.values, curves.edges, color=line.colour, label=line.name, linewidth=1.3)
     histograms.set(xlabel=f"distance ({unit})", ylabel="% of points", xlim=(0, curves.edges[-1]))

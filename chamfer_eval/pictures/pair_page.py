@@ -10,7 +10,7 @@ from chamfer_eval.output.table import fit_words, metric_rows, notes_on
 from chamfer_eval.pictures.colours import CUT_OFF, MASKED_OUT, SCALE
 from chamfer_eval.pictures.curves import Curves
 from chamfer_eval.pictures.page import Chart, Section, Spec, literal, packed, page
-from chamfer_eval.pictures.views import Angle, frame_of, spread
+from chamfer_eval.pictures.views import TITLES, Angle, frame_of, spread
 from chamfer_eval.result import Result
 
 _SCORED, _MASKED = 80_000, 15_000  # points of each map, which keeps the page under 10 MB
@@ -20,8 +20,7 @@ def pair_page(result: Result, top: float, angle: Angle) -> str:
     facts = [(role, source.path or source.kind) for role, source in result.inputs.items()]
     maps, unit = result.error_maps, literal(result.unit)
     frame = frame_of(maps.completeness.points[spread(maps.completeness, 20_000, scored=True)])
-    titles = "Accuracy: the prediction", "Completeness: the ground truth"
-    scenes = [_scene(title, side, top, unit, angle, frame) for title, side in zip(titles, maps, strict=True)]
+    scenes = [_scene(title, side, top, unit, angle, frame) for title, side in zip(TITLES, maps, strict=True)]
     hint = f"Drag to turn, and scroll to zoom. Each view has up to {_SCORED:,} of its scored points."
     sections = [
         Section("Where the error is", charts=scenes, notes=[hint]),

@@ -51,7 +51,12 @@ def _items(methods: Mapping[str, Sequence[Item]], names: list[str], metric: Metr
     kept = lines[: _MOST_CELLS // (len(columns) + 10)]
     rows = [[line[0].id[:200] or "the pair", *(cell(item, name) for item in line for name in shown)] for line in kept]
     notes = [f"These are the worst {len(kept):,} of {len(lines):,}; results.csv has all."] * (len(kept) < len(lines))
-    return Sheet(f"The worst by {metric.name} come first. Click a heading to sort.", ["item", *columns], rows, notes)
+    return Sheet(
+        f"The worst by {metric.name} come first. Values are not multiplied. Click a heading to sort.",
+        ["item", *columns],
+        rows,
+        notes,
+    )
 
 
 def _spread(metric: Metric, unit: str, methods: Mapping[str, Sequence[Item]], *, dots: bool) -> Chart:

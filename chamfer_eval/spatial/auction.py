@@ -16,7 +16,7 @@ from chamfer_eval.spatial.jit import inlined, kernel, signed
 from chamfer_eval.spatial.norms import point_at
 from chamfer_eval.spatial.offers import BOUNDS, Market, best_offers, fit_bounds, least_costs
 from chamfer_eval.spatial.tree import FAN, PADDING, build_tree
-from chamfer_eval.spatial.walk import FRAME, Frames
+from chamfer_eval.spatial.walk import Frames, frames_for
 from chamfer_eval.threads import parallel_spans
 
 _NOBODY = _END = -1
@@ -43,20 +43,18 @@ class _Ledger(NamedTuple):
 def transport(a: Floats, b: Floats, tolerance: float) -> Transport:
     """A plan that costs at most `tolerance` more than its bound, relatively."""
     a, b = (a, b) if len(a) >= len(b) else (b, a)
-    bidders, tree = (
-        a[build_tree(a).order],
-        build_tree(np.repeat(b, len(a) // len(b), axis=0)),
-    )  # copies keep lists short
+    bidders = a[build_tree(a).order]
+    tree = build_tree(np.repeat(b, len(a) // len(b), axis=0))  # copies keep each object's list short
     count, diagonal = len(tree.order), Box.around(np.concatenate([a, b])).diagonal
     bounds = np.empty((len(tree.nodes), BOUNDS, FAN))
     market = Market(tree.xyz, tree.nodes, np.zeros(count + PADDING), np.zeros((count, 3)), bounds)
     costs, step, bound = np.empty(len(a)), diagonal / 16, 0.0
 
     def value(start: int, stop: int) -> None:
-        least_costs(bidders[start:stop], market, np.empty(tree.levels, FRAME), costs[start:stop])
+        least_costs(bidders[start:stop], market, frames_for(tree.nodes), costs[start:stop])
 
     while True:
-        cost = _round(bidders, market, step, diagonal, np.empty(tree.levels, FRAME))
+        cost = _round(bidders, market, step, diagonal, frames_for(tree.nodes))
         parallel_spans(value, len(a), 1024)
         bound = max(bound, float(costs.mean() - market.prices[:count].mean()))
         if cost - bound <= tolerance * bound or step <= _RESOLUTION * diagonal:
@@ -69,12 +67,8 @@ def _round(bidders: Floats, market: Market, step: float, diagonal: float, frames
     n, m = len(bidders), len(market.slopes)
     supply, capacity = m // math.gcd(n, m), n // math.gcd(n, m)
     lots = _unused_lots(0, 2 * n)
-    lots["bid"][:m], lots["distance"][:m], lots["mass"][:m], lots["next"][:m] = (
-        market.prices[:m],
-        diagonal,
-        capacity,
-        _END,
-    )
+    unsold = lots[:m]
+    unsold["bid"], unsold["distance"], unsold["mass"], unsold["next"] = market.prices[:m], diagonal, capacity, _END
     heads, queue = np.arange(m, dtype=np.int32), np.arange(n, dtype=np.int32)
     ledger = _Ledger(lots, heads, np.full(n, supply, np.int64), queue, np.array([0, n, m], np.int64))
     # The last crumbs take longest to place. No route is longer than the diagonal, so they are charged that instead.

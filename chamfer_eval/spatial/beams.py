@@ -7,7 +7,7 @@ from chamfer_eval.spatial.jit import kernel, signed, unsigned
 from chamfer_eval.spatial.lanes import first_lane, lane
 from chamfer_eval.spatial.norms import Point, to_points
 from chamfer_eval.spatial.tree import FAN, Nodes, build_tree
-from chamfer_eval.spatial.walk import BEGIN, FRAME, Frames, next_nearest_leaf
+from chamfer_eval.spatial.walk import BEGIN, Frames, frames_for, lanes_of, next_nearest_leaf
 from chamfer_eval.threads import parallel_spans
 
 Beam = tuple[float, float]  # its radius at the scanner, and how much that grows for each unit of length
@@ -26,7 +26,7 @@ def follow_beams(queries: Floats, scan: Floats, origin: Floats, beam: Beam, near
     ranges = ranges.take(tree.order)
 
     def work(start: int, stop: int) -> None:
-        frames = np.empty(tree.levels, FRAME)
+        frames = frames_for(tree.nodes)
         _follow(queries, start, stop, centre, beam, tree.xyz, tree.nodes, ranges, nearest, passed, frames)
 
     parallel_spans(work, len(nearest), 1 << 14)
@@ -74,7 +74,7 @@ def _follow(
                 break
             for block in range(first, last, FAN):
                 chords = to_points(direction, directions, block, False)
-                covering = (chords < limit) & ((1 << min(FAN, last - block)) - 1)
+                covering = (chords < limit) & lanes_of(block, last)
                 while covering:
                     chord, end = lane(chords, first_lane(covering)), ranges[unsigned(block + first_lane(covering))]
                     nearest[query] = min(nearest[query], (reach - end) * (reach - end) + reach * end * chord)

@@ -7,7 +7,7 @@ from chamfer_eval.geometry import Box
 from chamfer_eval.spatial.jit import inlined, kernel, signed, unsigned
 from chamfer_eval.spatial.keys import HALF, ROW, counting_sort
 from chamfer_eval.spatial.lanes import greater, lesser
-from chamfer_eval.spatial.norms import Point, point_at
+from chamfer_eval.spatial.norms import Point, corners
 
 Columns = tuple[float, float, float, float, int]  # a grid on x and y: its origin, cells per unit, and cells across
 _ABOVE, _BELOW = 1, 2
@@ -53,23 +53,14 @@ def _turn(low: Point, high: Point, x: float, y: float) -> float:
 @kernel
 def _cross(points: Floats, grid: Columns, edges: Indices, vertices: Floats, faces: Indices, parities: Bytes) -> None:
     for face in range(len(faces)):
-        a, b, c = (
-            point_at(vertices, faces[face, 0]),
-            point_at(vertices, faces[face, 1]),
-            point_at(vertices, faces[face, 2]),
-        )
+        a, b, c = corners(vertices, faces, face)
         a, b = (a, b) if a[1] <= b[1] else (b, a)
         b, c = (b, c) if b[1] <= c[1] else (c, b)
         a, b = (a, b) if a[1] <= b[1] else (b, a)
-        left, right = (
-            _cell(lesser(a[0], lesser(b[0], c[0])), 0, grid),
-            _cell(greater(a[0], greater(b[0], c[0])), 0, grid),
-        )
-        bottom, top, area = (
-            lesser(a[2], lesser(b[2], c[2])),
-            greater(a[2], greater(b[2], c[2])),
-            _turn(a, b, c[0], c[1]),
-        )
+        left = _cell(lesser(a[0], lesser(b[0], c[0])), 0, grid)
+        right = _cell(greater(a[0], greater(b[0], c[0])), 0, grid)
+        bottom, top = lesser(a[2], lesser(b[2], c[2])), greater(a[2], greater(b[2], c[2]))
+        area = _turn(a, b, c[0], c[1])
         for line in range(_cell(a[1], 1, grid), _cell(c[1], 1, grid) + 1):
             for i in range(unsigned(edges[line * grid[4] + left]), unsigned(edges[line * grid[4] + right + 1])):
                 x, y = points[i, 0], points[i, 1]

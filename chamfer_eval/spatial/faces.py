@@ -4,7 +4,7 @@ import numpy as np
 
 from chamfer_eval.arrays import Floats, Indices
 from chamfer_eval.spatial.jit import kernel, unsigned
-from chamfer_eval.spatial.norms import dot, point_at
+from chamfer_eval.spatial.norms import corners, dot, point_at
 
 
 @kernel
@@ -23,11 +23,7 @@ def place_on_faces(
     for n in range(unsigned(len(draws))):
         while face + unsigned(1) < unsigned(len(areas)) and areas[face] <= draws[n]:
             face += unsigned(1)
-        a, b, c = (
-            point_at(vertices, faces[face, 0]),
-            point_at(vertices, faces[face, 1]),
-            point_at(vertices, faces[face, 2]),
-        )
+        a, b, c = corners(vertices, faces, face)
         root, chosen[n] = np.sqrt(radial[n]), face
         for axis in range(3):
             points[n, axis] = a[axis] + root * (b[axis] - a[axis] + along[n] * (c[axis] - b[axis]))

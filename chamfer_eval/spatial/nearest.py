@@ -11,7 +11,7 @@ from chamfer_eval.spatial.jit import inlined, kernel, signed, unsigned
 from chamfer_eval.spatial.lanes import first_lane, greatest, least, lesser, loader, store
 from chamfer_eval.spatial.norms import length, to_child, to_children, to_points
 from chamfer_eval.spatial.tree import FAN, PADDING, Nodes, Tree, load
-from chamfer_eval.spatial.walk import FRAME, Frames
+from chamfer_eval.spatial.walk import Frames, frames_for
 from chamfer_eval.threads import parallel_spans
 
 PACKET = PADDING
@@ -41,13 +41,13 @@ def search(
     A query with no target closer than `limit` gets that distance, and the row -1. `both` adds a search in the 1-norm to
     that in the 2-norm, for less than its own cost.
     """
-    count, levels, searcher = len(queries.order), target.levels, _searcher(manhattan, both)
+    count, searcher = len(queries.order), _searcher(manhattan, both)
     best, other = np.empty(count + PACKET), np.empty((count + PACKET) * both)
     found, bound = np.empty(count * rows, np.int32), float(limit if manhattan else limit * limit)
     asked = np.empty(0, bool) if wanted is None else wanted
 
     def work(start: int, stop: int) -> None:
-        scratch = np.empty(PACKET * rows, np.int32), np.empty(levels, FRAME)
+        scratch = np.empty(PACKET * rows, np.int32), frames_for(target.nodes)
         searcher(queries.xyz, start, stop, *target, bound, asked, best, other, found, *scratch)
 
     parallel_spans(work, count, 512 * PACKET)

@@ -7,7 +7,7 @@ from chamfer_eval.spatial.jit import inlined, kernel, signed, unsigned
 from chamfer_eval.spatial.lanes import count_lanes, first_lane, lane, least
 from chamfer_eval.spatial.norms import point_at, to_points
 from chamfer_eval.spatial.tree import FAN, Nodes, Tree, load
-from chamfer_eval.spatial.walk import BEGIN, FRAME, Frames, next_nearest_leaf
+from chamfer_eval.spatial.walk import BEGIN, Frames, frames_for, lanes_of, next_nearest_leaf
 from chamfer_eval.threads import parallel_spans
 
 _MARGIN = 1.35  # on the squared reach of recent queries, which is the guess for the next
@@ -19,7 +19,7 @@ def k_nearest(queries: Floats, target: Tree, k: int) -> Indices:
 
     def work(start: int, stop: int) -> None:
         room = 2, 2 * k + 3 * FAN
-        scratch = np.empty(room), np.empty(room, np.int32), np.empty(target.levels, FRAME)
+        scratch = np.empty(room), np.empty(room, np.int32), frames_for(target.nodes)
         _k_nearest(queries[start:stop], target.xyz, target.nodes, places[start:stop], *scratch)
 
     parallel_spans(work, len(queries), 1024)
@@ -61,7 +61,7 @@ def _k_nearest(
                         bound, count = least(block), 1
                         found[0, 0] = start + first_lane(block <= bound)
                     continue
-                nearer = (block < bound) & ((1 << min(FAN, stop - start)) - 1)
+                nearer = (block < bound) & lanes_of(start, stop)
                 while nearer:
                     squares[0, unsigned(count)] = lane(block, first_lane(nearer))
                     found[0, unsigned(count)] = start + first_lane(nearer)

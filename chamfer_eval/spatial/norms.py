@@ -3,7 +3,7 @@
 A box is measured by the same arithmetic as a point, so rounding never puts it farther than a point inside it.
 """
 
-from chamfer_eval.arrays import Floats
+from chamfer_eval.arrays import Floats, Indices
 from chamfer_eval.spatial.jit import inlined, unsigned
 from chamfer_eval.spatial.lanes import Lanes, absolute, greater, lesser
 from chamfer_eval.spatial.tree import Node, load
@@ -14,6 +14,11 @@ Point = tuple[float, float, float]
 @inlined
 def point_at(points: Floats, row: int) -> Point:
     return points[unsigned(row), 0], points[unsigned(row), 1], points[unsigned(row), 2]
+
+
+@inlined
+def corners(vertices: Floats, faces: Indices, face: int) -> tuple[Point, Point, Point]:
+    return point_at(vertices, faces[face, 0]), point_at(vertices, faces[face, 1]), point_at(vertices, faces[face, 2])
 
 
 @inlined

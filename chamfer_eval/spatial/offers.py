@@ -9,7 +9,7 @@ from chamfer_eval.spatial.jit import inlined, kernel, signed, unsigned
 from chamfer_eval.spatial.lanes import Lanes, absolute, first_lane, greater, lane, lesser, root
 from chamfer_eval.spatial.norms import Point, point_at, to_children, to_points
 from chamfer_eval.spatial.tree import FAN, Nodes, load
-from chamfer_eval.spatial.walk import BEGIN, Frames, walker
+from chamfer_eval.spatial.walk import BEGIN, Frames, lanes_of, walker
 
 # For each child of a node, what its prices are at least: a constant, and a plane through its box's centre.
 _LOWEST, _LEVEL, _SLOPE, BOUNDS = 0, 1, 2, 5
@@ -48,10 +48,8 @@ def fit_bounds(market: Market) -> None:
 def _bounds_of_children(query: tuple[Point, Floats], nodes: Nodes, index: int) -> Lanes:
     """Along a route of transport, the price falls as fast as the distance grows. Only the plane tells routes apart."""
     (x, y, z), bounds, node = query[0], query[1], nodes[unsigned(index)]
-    hx, hy = (
-        (load(node.high, (0, 0)) - load(node.low, (0, 0))) * 0.5,
-        (load(node.high, (1, 0)) - load(node.low, (1, 0))) * 0.5,
-    )
+    hx = (load(node.high, (0, 0)) - load(node.low, (0, 0))) * 0.5
+    hy = (load(node.high, (1, 0)) - load(node.low, (1, 0))) * 0.5
     hz = (load(node.high, (2, 0)) - load(node.low, (2, 0))) * 0.5
     dx, dy, dz = load(node.low, (0, 0)) + hx - x, load(node.low, (1, 0)) + hy - y, load(node.low, (2, 0)) + hz - z
     distance = root(dx * dx + dy * dy + dz * dz)
@@ -76,7 +74,7 @@ def best_offers(point: Point, market: Market, frames: Frames) -> tuple[int, floa
             return place, best, second
         for start in range(first, stop, FAN):
             costs = root(to_points(point, market.xyz, start, False)) + load(market.prices, start)
-            cheaper = (costs < second) & ((1 << min(FAN, stop - start)) - 1)
+            cheaper = (costs < second) & lanes_of(start, stop)
             while cheaper:
                 cost = lane(costs, first_lane(cheaper))
                 place = start + first_lane(cheaper) if cost < best else place

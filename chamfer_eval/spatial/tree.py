@@ -38,10 +38,6 @@ class Tree(NamedTuple):
     order: Indices  # (n,): each sorted point's row in the input
     nodes: Nodes  # breadth first
 
-    @property
-    def levels(self) -> int:
-        return int(self.nodes[-1]["depth"]) + 1
-
 
 def build_tree(points: Floats, leaf: int = 48) -> Tree:
     """Index a C-contiguous (n, 3) array of finite points, n >= 1, with at most `leaf` to a leaf."""

@@ -8,9 +8,9 @@ from chamfer_eval.arrays import Floats, Indices
 from chamfer_eval.spatial.jit import inlined, kernel, signed, unsigned
 from chamfer_eval.spatial.lanes import Lanes, first_lane, greater, least, lesser, zero_if_positive
 from chamfer_eval.spatial.nearest import Matches
-from chamfer_eval.spatial.norms import Point, dot, minus, point_at
+from chamfer_eval.spatial.norms import Point, corners, dot, minus
 from chamfer_eval.spatial.tree import FAN, Nodes, build_tree, fit_boxes, load
-from chamfer_eval.spatial.walk import BEGIN, FRAME, Frames, next_nearest_leaf
+from chamfer_eval.spatial.walk import BEGIN, Frames, frames_for, next_nearest_leaf
 from chamfer_eval.threads import parallel_spans
 
 _LEAF = 2 * FAN
@@ -44,9 +44,8 @@ def nearest_triangles(queries: Floats, target: Triangles) -> Matches:
     """For (3, n) queries, the distances and the faces' rows. It is fastest if neighbours follow one another."""
     queries, count = np.ascontiguousarray(queries), queries.shape[1]
     distances, rows = np.empty(count), np.empty(count, np.int32)
-    levels = int(target.nodes[-1]["depth"]) + 1
     parallel_spans(
-        lambda start, stop: _search(queries, start, stop, *target, distances, rows, np.empty(levels, FRAME)),
+        lambda start, stop: _search(queries, start, stop, *target, distances, rows, frames_for(target.nodes)),
         count,
         4096,
     )
@@ -74,11 +73,7 @@ def _lay_out(
 ) -> None:
     for place in range(unsigned(start), unsigned(stop)):
         face = order[place]
-        a, b, c = (
-            point_at(vertices, faces[face, 0]),
-            point_at(vertices, faces[face, 1]),
-            point_at(vertices, faces[face, 2]),
-        )
+        a, b, c = corners(vertices, faces, face)
         ab, bc, ca = minus(b, a, 1.0), minus(c, b, 1.0), minus(a, c, 1.0)
         if dot(ab, ab) < greater(dot(bc, bc), dot(ca, ca)):
             a, b, c = (b, c, a) if dot(bc, bc) > dot(ca, ca) else (c, a, b)

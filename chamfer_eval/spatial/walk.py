@@ -21,6 +21,10 @@ Leaf: TypeAlias = tuple[int, int, int]  # the level to go on from, and the span 
 BEGIN = -1
 
 
+def frames_for(nodes: Nodes) -> Frames:
+    return np.empty(nodes[-1]["depth"] + 1, FRAME)
+
+
 def walker(gaps_to: Callable[[Any, Nodes, int], Lanes]) -> Callable[[Any, Nodes, Frames, int, float], Leaf]:
     """Make `next_leaf`, given the least that each child of a node could cost a query."""
 
@@ -47,6 +51,12 @@ def walker(gaps_to: Callable[[Any, Nodes, int], Lanes]) -> Callable[[Any, Nodes,
             entering = signed(node.child[k])
 
     return next_leaf
+
+
+@inlined
+def lanes_of(start: int, stop: int) -> int:
+    """A bit for each lane of the block at `start` that is within its leaf."""
+    return (1 << min(FAN, stop - start)) - 1
 
 
 @inlined

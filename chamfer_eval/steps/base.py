@@ -2,14 +2,13 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, ClassVar, Literal, Self
+from typing import ClassVar, Literal, Self
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from chamfer_eval.errors import InputError, MisfitError
+from chamfer_eval.metrics.rules import Positive as Positive
 from chamfer_eval.steps.state import Side, State
-
-Positive = Annotated[float, Meta(ge=1e-30, le=1e30)]
 
 
 class Step(Struct, frozen=True, kw_only=True, tag_field="step", forbid_unknown_fields=True, omit_defaults=True):

@@ -28,10 +28,10 @@ class CropBox(Step, frozen=True, kw_only=True, tag="crop-box"):
     def prepare(self, side: Side, state: State) -> Side:
         box = state.gt.geometry.box
         grown = Box(box.low - self.margin, np.nextafter(box.high + self.margin, np.inf))  # its bounds are inside
-        if side.points is not side.geometry.points:
+        if side.points is not side.geometry.points or side.geometry.kind == "cloud":
             return side.keeping(side.where(grown.contains))
         geometry = keep_vertices(side.geometry, side.where(grown.contains))
-        if geometry.kind != side.geometry.kind or not len(geometry.points):
+        if geometry.kind == "cloud":
             raise MisfitError("none of it lies wholly within the ground truth's box")
         return side.with_geometry(geometry)
 

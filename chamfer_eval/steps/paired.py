@@ -41,5 +41,5 @@ class Paired(Alignment, frozen=True, kw_only=True, tag="paired"):
 def _finite_rows(side: Side) -> Flags:
     """For each row of the file, whether it was kept."""
     finite = np.ones(len(side.geometry.points) + len(side.geometry.dropped), bool)
-    finite[np.asarray(side.geometry.dropped, int)] = False
+    finite[side.geometry.dropped] = False
     return finite

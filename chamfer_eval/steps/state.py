@@ -38,10 +38,10 @@ class Side:
     @classmethod
     def of(cls, role: Role, geometry: Geometry) -> Self:
         """A mesh's normals come from its faces, whatever its file says of its vertices."""
-        solid = (
-            replace(geometry, normals=None) if geometry.kind == "mesh" and geometry.normals is not None else geometry
-        )
-        return cls(role, solid := solid.in_3d(), solid.points, normals=solid.normals)
+        solid = geometry.in_3d()
+        if solid.kind == "mesh" and solid.normals is not None:
+            solid = replace(solid, normals=None)
+        return cls(role, solid, solid.points, normals=solid.normals)
 
     @property
     def name(self) -> str:
@@ -77,6 +77,9 @@ class Side:
         """Its points start again from the vertices."""
         if geometry is self.geometry:
             return self
+        if self.points is not self.geometry.points or self.scored is not None:
+            cause = "changes a side's mesh after its points were drawn, thinned or masked, which would undo that"
+            raise ProfileError("a step", cause, "Move it before those steps.")
         return replace(self, geometry=geometry).with_points(geometry.points, normals=geometry.normals)
 
     def moved(self, matrix: Floats) -> Self:
