@@ -37,3 +37,9 @@ def nearest(args: Namespace) -> Iterator[Row]:
         ratios.append(peer.seconds / ours.seconds)
         yield Row.versus(job, ours, name, peer, "4x")
     yield Row("`chamfer_distance`, geometric mean", "", "", f"{geometric_mean(ratios):.1f}x", "8x")
+
+    tiny = [points[:2048] for points in pair]
+    peer = best_of(partial(run_call, partial(with_pykdtree, *tiny)), budget=1)
+    for job, call in (("chamfer_distance", ce.chamfer_distance), ("evaluate", ce.evaluate)):
+        ours = best_of(partial(run_call, partial(call, *tiny)), budget=1)
+        yield Row.versus(f"`{job}`, 2,048 points", ours, "pykdtree's one number", peer, "")

@@ -22,6 +22,8 @@ from chamfer_eval.metrics.one_sided import DIRECTIONS
 from chamfer_eval.metrics.rules import Measure
 from chamfer_eval.steps.state import ROLES, Role, Side, State
 
+_LEAF = 48  # smaller than usual, since a leaf is mostly scanned in two norms
+
 
 @dataclass(frozen=True)
 class Scores:
@@ -40,7 +42,7 @@ def compare(state: State, rules: Measure, needs: frozenset[Need], occupancies: O
         return Cloud(side.name, side.geometry, side.points, tree, random, scored, side.normals, state.dimensions)
 
     def between(sides: Sequence[Side]) -> Comparison:
-        pred, gt = map(cloud, sides, spatial.build_trees(*(side.points for side in sides)))
+        pred, gt = map(cloud, sides, spatial.build_trees(*(side.points for side in sides), leaf=_LEAF))
         return Comparison.of(pred, gt, rules, needs, state.gt.geometry.box.longest_edge, occupancies)
 
     if occupancies and state.gt.has_moved:

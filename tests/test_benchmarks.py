@@ -237,4 +237,4 @@ def test_a_step_that_would_undo_the_sampling_is_refused():
 def test_a_cropped_contour_keeps_its_whole_segments():
     profile = {"inputs": "outlines", "steps": [{"step": "crop-box"}]}
     pred, gt = [np.array([[9, 9], [0, 0], [0, 1], [1, 1]])], [SQUARE[0][:, :2]]
-    assert ce.evaluate(pred, gt, profile, distance="surface").metrics["completeness_max"] == 1
+    assert ce.evaluate(pred, gt, profile, distance="surface").metrics["hausdorff"] == 1

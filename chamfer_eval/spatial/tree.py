@@ -1,5 +1,6 @@
 """A tree of tight boxes over points in Morton order, with eight children to a node."""
 
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -13,6 +14,7 @@ from chamfer_eval.spatial.morton import DIGIT_BITS, morton_sort
 from chamfer_eval.threads import parallel_map, parallel_spans
 
 FAN = 8
+LEAF = 64
 PADDING = 16  # lets a kernel load whole vectors at the end of the points
 
 # One column per child. An unused child has no points and an empty box.
@@ -39,7 +41,7 @@ class Tree(NamedTuple):
     nodes: Nodes  # breadth first
 
 
-def build_tree(points: Floats, leaf: int = 48) -> Tree:
+def build_tree(points: Floats, leaf: int = LEAF) -> Tree:
     """Index a C-contiguous (n, 3) array of finite points, n >= 1, with at most `leaf` to a leaf."""
     count = len(points)
     xyz, order = np.empty((3, count + PADDING)), np.empty(count, np.int32)
@@ -57,9 +59,10 @@ def build_tree(points: Floats, leaf: int = 48) -> Tree:
     return Tree(xyz, order, nodes[:made])
 
 
-def build_trees(*clouds: Floats) -> list[Tree]:
+def build_trees(*clouds: Floats, leaf: int = LEAF) -> list[Tree]:
     """Side by side, unless they are so small that waking a thread would take longer."""
-    return parallel_map(build_tree, clouds) if min(map(len, clouds)) > 8192 else list(map(build_tree, clouds))
+    build = partial(build_tree, leaf=leaf)
+    return parallel_map(build, clouds) if min(map(len, clouds)) > 8192 else list(map(build, clouds))
 
 
 @inlined
