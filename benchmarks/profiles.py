@@ -59,7 +59,7 @@ def profiles(args: Namespace) -> Iterator[Row]:
         gap = max(
             abs(ours.output[name] / value - 1) for name, value in json.loads(peer.output.splitlines()[-1]).items()
         )
-        note = f"; scores within {gap:.3%}" if gap > 1e-5 else f"; scores within {gap:.0e}"
+        note = f"; scores within {gap:.3%}" if gap > 1e-5 else f"; scores within {gap:.0e}" if gap else "; equal scores"
         yield Row.versus(
             f"`{profile}`, {what}", ours, "its reference", peer, "10x" if profile == "occnet" else "3x", note
         )

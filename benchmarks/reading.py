@@ -47,7 +47,7 @@ def reading(args: Namespace) -> Iterator[Row]:
 def _size(geometry: Any) -> int:
     """Its faces, or else its points, in any of the three libraries."""
     arrays = (getattr(geometry, name, None) for name in ("faces", "triangles", "points", "vertices"))
-    return len(next(array for array in arrays if array is not None))
+    return len(next(array for array in arrays if array is not None and len(array)))
 
 
 def _write_files(data: Path, folder: Path) -> dict[str, Path]:
