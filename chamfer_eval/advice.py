@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from chamfer_eval.geometry import MAX_POINTS
 from chamfer_eval.metrics.comparison import Comparison
 from chamfer_eval.metrics.emd import emd_sizes
-from chamfer_eval.metrics.metric import Metric
+from chamfer_eval.metrics.metric import Metric, needs_of
 from chamfer_eval.metrics.normals import normal_source
 from chamfer_eval.steps.state import Side, State
 
@@ -29,7 +29,7 @@ def advice(
         sizes, whole = emd_sizes(ideal), (len(ideal.pred.scored_rows), len(ideal.gt.scored_rows))
         if sizes != whole:
             yield f"emd is between subsamples of {sizes[0]:,} and {sizes[1]:,} points; see measure.emd_points"
-    for cloud in (ideal.pred, ideal.gt) if any(metric.needs == "normals" for metric in metrics) else ():
+    for cloud in (ideal.pred, ideal.gt) if "normals" in needs_of(metrics) else ():
         if len(cloud.points) < 300 and normal_source(cloud, ideal.rules) == "estimated":
             yield f"{cloud.name} has only {len(cloud.points)} points, so normals from 30 neighbours are rough at best"
     yield from _on_the_floor(metrics, values, floors, ideal, state)

@@ -41,10 +41,10 @@ class Recipe:
 
     @classmethod
     def plan(cls, options: Options, pred: Path | None, gt: Path | None) -> Self:
-        for folder in (path for path in (pred, gt) if path and os.path.isdir(path)):
-            raise InputError(
-                folder, "is a folder", "Give a file in it; or, to score folders, use `chamfer-eval batch`."
-            )
+        for path in filter(None, (pred, gt)):
+            if os.path.isdir(path):
+                remedy = "Give a file in it; or, to score folders, use `chamfer-eval batch`."
+                raise InputError(path, "is a folder", remedy)
         document = with_settings(read_document(options.profile), options.set or {})
         shared = resolve(document)
         scene = _find_scene(shared, options, pred, gt)

@@ -2,7 +2,7 @@
 
 import math
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -48,14 +48,26 @@ class Archive(Mapping[str, Numbers]):
             file.seek(0)
             return layout.read_array(file, allow_pickle=False)
 
+    def only(self, usual: Sequence[str], remedy: str, besides: Sequence[str] = ()) -> Numbers:
+        """The one array with a usual name; or else the one array there is, besides those named."""
+        names = [name for name in usual if name in self] or [name for name in self if name not in besides]
+        if len(names) != 1:
+            raise self.doubt(remedy)
+        return self[names[0]]
+
+    def doubt(self, remedy: str) -> MalformedError:
+        return MalformedError(
+            f"does not tell which of its arrays to read: {', '.join(self)[:200] or 'it has none'}", remedy
+        )
+
 
 def read_npz(path: Path) -> Stored:
     archive = Archive(path)
     if "occupancies" in archive:
         raise MalformedError("holds samples of a volume, not of a surface", "Give the shape's pointcloud.npz.")
     faces = [name for name in _FACES if name in archive]
-    points = [name for name in POINT_KEYS if name in archive] or [name for name in archive if name not in faces]
-    if len(points) != 1 or len(faces) > 1:
-        cause = f"does not tell which of its arrays to read: {', '.join(archive)[:200] or 'it has none'}"
-        raise MalformedError(cause, "Save one cloud as `points`, or one mesh as `vertices` and `faces`.")
-    return from_arrays(archive[points[0]], archive[faces[0]] if faces else None, archive.get("normals"))
+    remedy = "Save one cloud as `points`, or one mesh as `vertices` and `faces`."
+    if len(faces) > 1:
+        raise archive.doubt(remedy)
+    points = archive.only(POINT_KEYS, remedy, besides=_FACES)
+    return from_arrays(points, archive[faces[0]] if faces else None, archive.get("normals"))

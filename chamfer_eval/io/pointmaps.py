@@ -17,6 +17,7 @@ from chamfer_eval.io.objects import Source, as_array, as_geometry, naming, path_
 
 _POINTS = *POINT_KEYS, "pts3d", "world_points", "pointmap", "point_map", "pointclouds"
 _MASKS = "mask", "masks", "valid", "valid_mask", "point_masks"
+_NAME_THEM = "Save the point maps as `points`, and the valid pixels as `mask`."
 _MOST_COPIES = 0.01  # the share of the ground truth's pixels that may repeat their neighbour's point exactly
 
 
@@ -59,7 +60,7 @@ def _opened(source: Source, name: str) -> tuple[Numbers, Numbers | None]:
         if path and path.suffix.lower() == ".npz":
             archive = Archive(path)
             mask = archive[masks[0]] if (masks := [key for key in _MASKS if key in archive]) else None
-            points = _only(archive, _POINTS, [key for key in archive if key not in masks])
+            points = archive.only(_POINTS, _NAME_THEM, besides=_MASKS)
         elif path and path.suffix.lower() == ".npy":
             points = open_npy(path)
         elif path or hasattr(source, "points"):
@@ -73,20 +74,11 @@ def _opened(source: Source, name: str) -> tuple[Numbers, Numbers | None]:
         return points, mask
 
 
-def _only(archive: Archive, usual: tuple[str, ...], others: list[str]) -> Numbers:
-    if len(keys := [key for key in usual if key in archive] or others) != 1:
-        cause = f"does not tell which of its arrays to read: {', '.join(archive)[:200] or 'it has none'}"
-        raise MalformedError(cause, "Save the point maps as `points`, and the valid pixels as `mask`.")
-    return archive[keys[0]]
-
-
 def _mask_of(source: Source) -> Numbers:
     if not isinstance(source, str | PathLike):
         return as_array(source)
     with reading(path := Path(source)):
-        return (
-            _only(archive := Archive(path), _MASKS, list(archive)) if path.suffix.lower() == ".npz" else open_npy(path)
-        )
+        return Archive(path).only(_MASKS, _NAME_THEM) if path.suffix.lower() == ".npz" else open_npy(path)
 
 
 def _flags(mask: Numbers, shape: tuple[int, ...]) -> Flags:

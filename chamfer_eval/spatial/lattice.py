@@ -9,9 +9,8 @@ import numpy as np
 from chamfer_eval.arrays import Floats, Indices
 from chamfer_eval.spatial.jit import inlined, kernel, signed
 from chamfer_eval.spatial.lanes import greater, lesser
+from chamfer_eval.spatial.norms import Point, corners, dot, minus
 from chamfer_eval.threads import parallel_spans
-
-Vector = tuple[float, float, float]
 
 _BATCH = 1 << 15  # faces to a task
 _FINEST = 2.0**50  # past this many steps along an edge, a float cannot tell one row from the next
@@ -42,19 +41,13 @@ def fill_lattice(vertices: Floats, faces: Indices, spacing: float, box: Floats, 
 
 
 @inlined
-def _edge(vertices: Floats, start: int, end: int) -> Vector:
-    a, b = vertices[start], vertices[end]
-    return b[0] - a[0], b[1] - a[1], b[2] - a[2]
-
-
-@inlined
-def _cross(u: Vector, v: Vector) -> Vector:
+def _cross(u: Point, v: Point) -> Point:
     return u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]
 
 
 @inlined
-def _norm(u: Vector) -> float:
-    return math.sqrt(u[0] * u[0] + u[1] * u[1] + u[2] * u[2])
+def _norm(u: Point) -> float:
+    return math.sqrt(dot(u, u))
 
 
 @kernel
@@ -64,8 +57,8 @@ def _lattice(
     """Count each face's points, and write them if `out` has rows."""
     total = 0.0
     for face in range(len(faces)):
-        corner = vertices[faces[face, 0]]
-        e1, e2 = _edge(vertices, faces[face, 0], faces[face, 1]), _edge(vertices, faces[face, 0], faces[face, 2])
+        corner, second, third = corners(vertices, faces, face)
+        e1, e2 = minus(second, corner, 1.0), minus(third, corner, 1.0)
         normal = _cross(e1, e2)
         l1, l2, twice_area = _norm(e1), _norm(e2), _norm(normal)
         step = spacing * math.sqrt(l1 * l2 / twice_area)
